@@ -1,0 +1,30 @@
+"""Tensor trains, fast and checked. The public names are loaded on first use, so importing is instant."""
+
+from importlib import import_module
+from typing import Any
+
+_NAMES = {
+    "fast.trains": ["TT", "TTMatrix"],
+    "fast.indices": ["ravel_index", "unravel_index"],
+    "fast.contractions": ["contract", "khatri_rao", "mode_product", "multilinear_product"],
+    "fast.products": ["ac_product", "hadamard", "kron", "matmul", "outer", "strong_kron", "vdot"],
+    "fast.frames": ["frame", "interface", "project"],
+    "fast.quantization": ["Quantized", "quantize"],
+    "io": ["load", "save"],
+}
+_HOME = {name: module for module, names in _NAMES.items() for name in names}
+_SUBMODULES = ["gallery", "plot", "reference"]
+__all__ = [*_HOME, *_SUBMODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"ttref.{name}")
+    if name not in _HOME:
+        raise AttributeError(f"module 'ttref' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"ttref.{_HOME[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
