@@ -1,0 +1,91 @@
+"""Trains in a versioned .npz file, with no pickles. docs/formats.md defines the format."""
+
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING, Any, BinaryIO
+from zipfile import BadZipFile, is_zipfile
+
+import numpy as np
+
+from ttref.io.files import FileError, PathLike, reading, writing
+from ttref.io.origin import Origin
+
+if TYPE_CHECKING:
+    from ttref.fast.quantization import Quantized
+    from ttref.fast.trains import Train
+
+VERSION = 1
+VERSION_KEY = "ttref_version"
+_WHAT = "a saved train"
+
+
+def save(path: PathLike, x: "Train | Quantized", *, origin: Origin | None = None) -> None:
+    """Write a `TT`, `TTMatrix` or `Quantized` to exactly `path`. If that fails, an older file there stays whole.
+
+    `origin` records how the dense data was stored, for `ttref expand`. The cost is that of copying the cores.
+    """
+    from ttref.fast.quantization import Quantized
+
+    kind = next((name for name, cls in _kinds().items() if isinstance(x, cls)), None)
+    if kind is None:
+        raise TypeError(f"x must be one of {', '.join(_kinds())}, not {type(x).__name__}")
+    cores = x.train.cores if isinstance(x, Quantized) else x.cores
+    members: dict[str, Any] = {VERSION_KEY: VERSION, "kind": kind, "error": x.error, "order": len(cores)}
+    members |= {f"core_{n}": core for n, core in enumerate(cores)}
+    if isinstance(x, Quantized):
+        members |= {"shape": np.array(x.shape, dtype=np.int64), "axes": x.axes, "train_error": x.train.error}
+    if origin is not None:
+        members |= asdict(origin)
+    with writing(path) as file:
+        np.savez(file, allow_pickle=False, **members)
+
+
+def load(path: PathLike) -> Any:
+    """The `TT`, `TTMatrix` or `Quantized` that `save` wrote. Any other file is a `ValueError` naming the cause."""
+    return load_with_origin(path)[0]
+
+
+def load_with_origin(path: PathLike) -> tuple[Any, Origin | None]:
+    """`load`, and the `origin` that was given to `save`."""
+    with reading(path, _WHAT) as file, open_archive(file) as archive:
+        if VERSION_KEY not in archive:
+            raise FileError(path, f"was not saved by ttref: it has no {VERSION_KEY}, only {', '.join(archive)}")
+        version = archive[VERSION_KEY].item()
+        if version != VERSION:
+            raise FileError(path, f"has format version {version}, and this ttref reads {VERSION}; use a newer ttref")
+        kinds = _kinds()
+        kind = archive["kind"].item()
+        if kind not in kinds:
+            raise FileError(path, f"holds a {kind}, which this ttref does not know; use a newer ttref")
+        cores = [archive[f"core_{n}"] for n in range(archive["order"].item())]
+        error = float(archive["error"].item())
+        if kind == "Quantized":
+            train = kinds["TT"](cores, error=float(archive["train_error"].item()))
+            x = kinds[kind](train, tuple(archive["shape"].tolist()), tuple(archive["axes"].tolist()), error)
+        else:
+            x = kinds[kind](cores, error=error)
+        if "sample_type" not in archive:
+            return x, None
+        return x, Origin(**{field.name: archive[field.name].item() for field in fields(Origin)})
+
+
+def is_saved_train(path: PathLike) -> bool:
+    """Whether `path` is an archive that `save` wrote, in any version."""
+    if not is_zipfile(path):
+        return False
+    with reading(path, "an .npz file") as file, open_archive(file) as archive:
+        return VERSION_KEY in archive
+
+
+def open_archive(file: BinaryIO) -> Any:
+    """Open an .npz. `np.load` would take any other file for a pickle, and advise loading it unsafely."""
+    try:
+        return np.lib.npyio.NpzFile(file, allow_pickle=False)
+    except BadZipFile:
+        raise ValueError("it is cut off, or no .npz archive at all") from None
+
+
+def _kinds() -> dict[str, Any]:
+    from ttref.fast.quantization import Quantized
+    from ttref.fast.trains import TT, TTMatrix
+
+    return {cls.__name__: cls for cls in (TT, TTMatrix, Quantized)}
