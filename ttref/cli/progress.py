@@ -40,7 +40,7 @@ def progress_bar(description: str, total: int | None = None) -> Iterator[Callabl
             self.seen = True
             self.depth += 1
             bar.start_task(compiling)
-            bar.update(compiling, visible=True)
+            bar.update(compiling, visible=True, refresh=self.depth == 1)
 
         def on_end(self, _: event.Event) -> None:
             self.depth -= 1

@@ -1,0 +1,5 @@
+"""Trains with known answers."""
+
+from ttref.gallery.functions import exponential, ones, polynomial, random, sine, step
+
+__all__ = ["exponential", "ones", "polynomial", "random", "sine", "step"]
