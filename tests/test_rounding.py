@@ -1,0 +1,99 @@
+"""Rounding and mode permutation keep their promise on every route, and rounding agrees with the reference."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import (
+    CATALOGUE,
+    METHODS,
+    ORDINARY,
+    add,
+    assert_compressed,
+    build,
+    dense,
+    distance,
+    limits,
+    magnitude,
+    matrices,
+    norm,
+    scaled,
+    smooth,
+    trains,
+)
+
+from ttref import TT, TTMatrix, reference
+
+each_method = pytest.mark.parametrize("method", METHODS)
+
+
+def check_rounding(cores, method="auto", size=None, **limits):
+    x = (TT if cores[0].ndim == 3 else TTMatrix)(cores)
+    result = x.round(method=method, **limits)
+    assert type(result) is type(x)
+    assert_compressed(result, cores, size=size, **limits)
+    return result
+
+
+@each_method
+@given(cores=trains(max_rank=6) | matrices(), limits=limits)
+def test_small_trains(method, cores, limits):
+    check_rounding(cores, method, magnitude(cores), **limits)
+
+
+@each_method
+@given(cores=trains(catalogue=ORDINARY))
+def test_agrees_with_the_reference(method, cores):
+    rtol = 1e-7
+    x, expected = TT(cores).round(rtol=rtol, method=method), reference.round(cores, rtol=rtol)
+    assert distance(x.cores, expected) <= 2 * rtol * norm(cores)
+    assert x.storage <= 1.5 * sum(core.size for core in expected)
+
+
+@each_method
+@pytest.mark.parametrize("structure", CATALOGUE)
+@pytest.mark.parametrize("dtype", [float, complex])
+def test_long_trains_of_small_rank(dtype, structure, method):
+    cores = build(structure, (2, 3) * 10, 12, dtype)
+    for rtol in [None, 1e-12, 1e-9, 1e-6, 1e-3, 0.1]:
+        check_rounding(cores, method, rtol=rtol)
+    check_rounding(cores, method, max_rank=5)
+
+
+# Millions of flops in a core: enough to be worth several threads.
+WIDE = (9, 12, 8, 10, 7, 11, 9), (9, 64, 90, 130, 75, 9)
+
+
+@pytest.mark.parametrize("structure", CATALOGUE)
+@pytest.mark.parametrize("limits", [{}, {"rtol": 1e-10}, {"rtol": 1e-4}, {"max_rank": 40}], ids=str)
+def test_large_ranks(structure, limits):
+    check_rounding(build(structure, *WIDE), **limits)
+
+
+@each_method
+@pytest.mark.parametrize("structure", ["rank deficient", "graded, rotated", "noise 1e-08"])
+def test_large_complex_ranks(structure, method):
+    check_rounding(build(structure, (8,) * 6, 64, complex), method, rtol=1e-9)
+
+
+@each_method
+@pytest.mark.parametrize("gap", [1e-4, 1e-9])
+def test_large_ranks_under_cancellation(gap, method):
+    x, small = build("generic", (8,) * 7, 40), build("generic", (8,) * 7, 5, seed=1)
+    check_rounding(add(add(x, scaled(small, gap)), scaled(x, -1)), method, size=2.0, rtol=1e-3)
+
+
+@given(trains(), limits, st.data())
+def test_transpose(cores, limits, data):
+    axes = data.draw(st.permutations(range(len(cores))))
+    assert_compressed(
+        TT(cores).transpose(axes, **limits), dense(cores).transpose(axes), size=magnitude(cores), **limits
+    )
+
+
+@pytest.mark.parametrize("limits", [{}, {"rtol": 1e-8}, {"rtol": 1e-2}, {"max_rank": 12}], ids=str)
+@pytest.mark.parametrize("seed", range(3))
+def test_transpose_with_many_swaps(seed, limits):
+    x = TT.from_dense(smooth((2, 3, 4, 2, 3, 2, 4, 3, 2)))
+    axes = np.random.default_rng(seed).permutation(x.ndim).tolist()
+    assert_compressed(x.transpose(axes, **limits), dense(x.cores).transpose(axes), **limits)
