@@ -1,3 +1,4 @@
+import contextlib
 import io
 import os
 import pickle
@@ -150,6 +151,7 @@ def test_save_refuses_bad_arguments(tmp_path):
         ("colour.bmp", PIXELS[..., :3], Origin("uint8", frames=1)),
         ("bits.png", PIXELS[..., 0] > 99, Origin("bool", frames=1)),
         ("deep.png", PIXELS[..., 0] * np.uint16(255), Origin("uint16", frames=1)),
+        ("deep.pgm", PIXELS[..., 0] * np.uint16(255), Origin("uint16", frames=1)),
         ("float.tif", MATRIX.astype("f4") / 7, Origin("float32", frames=1)),
         ("stack.tiff", PIXELS, Origin("uint8", frames=6)),
         ("byte.wav", PIXELS.ravel(), Origin("uint8", sample_rate=8000)),
@@ -259,6 +261,19 @@ def test_16_bit_colour_is_not_silently_cut_to_8(tmp_path):
     assert Image.open(io.BytesIO(content)).mode == "RGB"
     (tmp_path / "a.png").write_bytes(content)
     refused(read_array, tmp_path / "a.png", "16-bit")
+    (tmp_path / "a.ppm").write_bytes(b"P6 1 1 1023 " + bytes(6))
+    refused(read_array, tmp_path / "a.ppm", "16-bit")
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.gif", "a.png"])
+def test_a_cut_off_stack_never_loses_frames_silently(tmp_path, name):
+    path, stack = tmp_path / name, PIXELS[:2, :, :3].reshape(2, 3, 3, 3)
+    write_array(path, stack, Origin("uint8", frames=2))
+    whole = path.read_bytes()
+    for length in range(len(whole)):
+        path.write_bytes(whole[:length])
+        with contextlib.suppress(ValueError):
+            assert np.array_equal(read_array(path), stack)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_a_power_of_q_is_the_plain_reshape_without_a_copy(q, levels):
 
 def test_interleaving_puts_digits_of_equal_weight_together():
     assert quantize(np.eye(16)).axes == (0, 1) * 4
-    assert max(quantize(np.eye(16)).train.ranks) == 1
+    assert quantize(np.eye(16)).train.ranks == (1, 2) * 4 + (1,)
     assert max(quantize(np.eye(16), interleave=False).train.ranks) == 16
     array = np.arange(32.0).reshape(4, 8)
     assert quantize(array).fold(array).ravel().tolist() == list(range(32))

@@ -16,7 +16,7 @@ _PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 def compress(
     file: Annotated[Path, typer.Argument(help="A .npy, .npz, .mat, .wav or image file.")],
-    rtol: Annotated[float | None, typer.Option(min=0, help="Largest relative Frobenius error, such as 0.05.")] = None,
+    rtol: Annotated[float | None, typer.Option(help="Largest relative Frobenius error, such as 0.05.")] = None,
     max_rank: Annotated[int | None, typer.Option(min=1, help="Largest rank; it overrides --rtol.")] = None,
     q: Annotated[int, typer.Option("-q", min=2, help="The base of the digits.")] = 2,
     key: KeyOption = None,
@@ -31,8 +31,8 @@ def compress(
 
     if rtol is None and max_rank is None:
         raise ValueError("give --rtol (0.05 allows 5% error; 0 is exact) or --max-rank")
-    if rtol is not None and not rtol < 1:
-        raise ValueError(f"--rtol is a fraction below 1 (0.05 allows 5% error), not {rtol:g}")
+    if rtol is not None and not 0 <= rtol < 1:
+        raise ValueError(f"--rtol is a fraction from 0 to below 1 (0.05 allows 5% error), not {rtol:g}")
     check_outputs(file, output, plot)
     if output is not None and output.suffix.lower() != ".npz":
         raise FileError(output, "a train is saved as .npz; `ttref expand` then writes the other formats")

@@ -1,6 +1,7 @@
 """Quantization: each index is split into digits of base q, and the digits become the modes of a train."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -81,7 +82,7 @@ def quantize(
     With `interleave`, digits of equal weight from all axes are neighbours, after any axes of up to 4 channels;
     without, the axes follow each other. The default interleaves pictures: two long axes within a factor 8.
 
-    The cost is one TT-SVD, or up to three when the padding takes a share of the error.
+    The cost is one TT-SVD. A padded or interleaved array gets up to two more, which bring the error near `rtol`.
     """
     array = as_numeric(array, "array")
     q = as_integer(q, "q", minimum=2)
@@ -97,18 +98,26 @@ def quantize(
         result = Quantized(train, array.shape, axes, train.error)
         return result if folded.size == array.size else replace(result, error=relative_error(result.to_dense(), array))
 
-    # Zeros add no norm, so this first result keeps the promise. But the error that falls on the padding is
-    # budget wasted: aim higher by that share, and keep a retry only if its measured error is within rtol.
-    best = latest = compress(rtol)
+    # Zeros add no norm, so this first result keeps the promise.
+    first = compress(rtol)
+    is_plain_reshape = folded.size == array.size and list(axes) == sorted(axes)
+    return _spend_budget(compress, first, rtol) if rtol and not is_plain_reshape else first
+
+
+def _spend_budget(compress: Callable[[float], Quantized], best: Quantized, rtol: float) -> Quantized:
+    """Win back the error that fell on the padding or was never made: ask for more, and keep what is within `rtol`."""
+    asked, made = rtol, best.error
     for _ in range(_RETRIES):
-        if not rtol or best.error > rtol or not 0 < 1.02 * best.error < best.train.error or best.error > 0.98 * rtol:
+        # Far below rtol, the array has low rank and there is little left to cut.
+        if not 0.4 * rtol < best.error < 0.98 * rtol:
             break
-        share = latest.error / latest.train.error
-        latest = compress(min(0.995 * rtol / share, 2 * rtol, 0.99))
-        if latest.error <= rtol and latest.train.storage < best.train.storage:
-            best = latest
-        elif latest.error <= rtol:
-            break
+        asked = min(asked * 0.99 * rtol / made, 0.99)
+        trial = compress(asked)
+        made = trial.error
+        if made <= rtol:
+            if trial.train.storage >= best.train.storage:
+                break
+            best = trial
     return best
 
 

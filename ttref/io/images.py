@@ -1,6 +1,8 @@
 """Images as ([frames,] height, width[, channels]) arrays: grey or RGB, with alpha if they have it, upright."""
 
-from typing import TYPE_CHECKING, BinaryIO
+import os
+import warnings
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -25,10 +27,23 @@ def read_image(file: BinaryIO, key: str | None) -> tuple[np.ndarray, Origin]:
     """All frames of an image, or the one whose number is `key`."""
     from PIL import Image, UnidentifiedImageError
 
-    try:
-        image = Image.open(file)
-    except UnidentifiedImageError:
-        raise ValueError("its contents are in no known image format") from None
+    with warnings.catch_warnings(record=True, action="always") as complaints:
+        try:
+            image = Image.open(file)
+        except UnidentifiedImageError:
+            raise ValueError("it is cut off, or in no known image format") from None
+        frames = _frames(image, key)
+    # Elsewhere damaged tags are only metadata, but a TIFF finds its frames by them, and Pillow just stops early.
+    if image.format == "TIFF" and any(str(c.message).startswith(("Corrupt", "Truncated")) for c in complaints):
+        raise ValueError("it is cut off, or its list of frames is damaged")
+    file.seek(-1, os.SEEK_END)
+    if image.format == "GIF" and file.read(1) != b";":
+        raise ValueError("it is cut off before its end mark")
+    array = frames[0] if len(frames) == 1 else np.stack(frames)
+    return array, Origin(array.dtype.name, frames=len(frames))
+
+
+def _frames(image: "ImageFile", key: str | None) -> list[np.ndarray]:
     # The further frames of a camera's JPEG are previews and gain maps.
     count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
     numbers = [number for number in range(count) if key in (None, str(number))]
@@ -40,23 +55,25 @@ def read_image(file: BinaryIO, key: str | None) -> tuple[np.ndarray, Origin]:
         frames.append(_pixels(image))
     if len({(frame.shape, frame.dtype) for frame in frames}) > 1:
         raise ValueError(f"its {count} frames differ in size or type; choose one with --key 0 to {count - 1}")
-    array = frames[0] if len(frames) == 1 else np.stack(frames)
-    return array, Origin(array.dtype.name, frames=len(frames))
+    return frames
 
 
 def _pixels(frame: "ImageFile") -> np.ndarray:
     from PIL import ImageOps
 
-    if frame.mode in ("RGB", "RGBA", "CMYK") and any(_is_16_bit(str(tile.args)) for tile in frame.tile):
+    if frame.mode in ("RGB", "RGBA", "CMYK") and any(_is_16_bit(tile.codec_name, tile.args) for tile in frame.tile):
         raise ValueError("Pillow would drop half of each 16-bit colour value; save the pixels as .npy")
     image = ImageOps.exif_transpose(frame)
     if image.mode not in _PLAIN_MODES:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    return np.asarray(image)
+    pixels = np.asarray(image)
+    return pixels.astype(np.uint16) if (frame.format, image.mode) == ("PPM", "I") else pixels  # Pillow widens these
 
 
-def _is_16_bit(decoder_arguments: str) -> bool:
-    return any(mark in decoder_arguments for mark in (";16B", ";16L", ";16N", "65535"))
+def _is_16_bit(decoder: str, arguments: Any) -> bool:
+    if decoder.startswith("ppm"):
+        return arguments[-1] > 255
+    return any(mark in str(arguments) for mark in (";16B", ";16L", ";16N"))
 
 
 def write_image(file: BinaryIO, array: np.ndarray, origin: Origin, format_name: str) -> None:
