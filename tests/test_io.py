@@ -267,8 +267,11 @@ def test_16_bit_colour_is_not_silently_cut_to_8(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.tif", "a.gif", "a.png"])
 def test_a_cut_off_stack_never_loses_frames_silently(tmp_path, name):
-    path, stack = tmp_path / name, PIXELS[:2, :, :3].reshape(2, 3, 3, 3)
-    write_array(path, stack, Origin("uint8", frames=2))
+    path = tmp_path / name
+    first, second = map(Image.fromarray, PIXELS[:2])
+    first.save(path, save_all=True, append_images=[second], compression="tiff_lzw")
+    stack = read_array(path)
+    assert len(stack) == 2
     whole = path.read_bytes()
     for length in range(len(whole)):
         path.write_bytes(whole[:length])

@@ -81,7 +81,7 @@ def test_padding_of_many_axes_stays_small(shape, q):
 
 
 def test_a_photograph_uses_its_budget_and_gains_from_the_default_layout():
-    photo = load_sample_image("flower.jpg")[::2, ::2]
+    photo = load_sample_image("flower.jpg")
     result = quantize(photo, rtol=0.1)
     assert 0.097 <= error_of(result, photo) <= 0.1
     assert result.train.storage < 0.8 * quantize(photo, rtol=0.1, interleave=False).train.storage
