@@ -1,0 +1,183 @@
+"""TT-SVD of a dense array, from its last mode to its first.
+
+A large array is seen as a tall matrix X, with several trailing modes as its columns. TT-SVD of those modes needs only
+a small F with F^H F = X^H X; one product then shrinks X, and the next modes follow. So the array is read once or twice.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttref.fast import plain
+from ttref.fast.checks import Accuracy, as_rng, working_dtype
+from ttref.fast.packed import Packed, mirror, pack
+from ttref.fast.rounding import without_redundancy
+from ttref.fast.tall import OutOfRange, Tall, checked_norm2, power_of_two, project_on_guess
+from ttref.fast.threads import serial_blas
+from ttref.kernels.reveal import NOISE, cholesky
+from ttref.kernels.truncate import polish, truncate
+
+_SMALL = 1 << 14  # entries that are factored directly
+_GUESS_SHARE = 0.02  # of rtol, for the projection on a guessed basis
+_GRAM_RESOLUTION = 1e-5  # relative errors above this are measured to six digits by a Gram matrix
+
+
+class _Progress:
+    """The cores made so far, from the last one on, and what they have cost."""
+
+    def __init__(self, shape: Sequence[int], accuracy: Accuracy) -> None:
+        self.shape, self.accuracy = list(shape), accuracy
+        self.cores: list[NDArray] = []
+        self.norm2 = self.error2 = self.guess_error = 0.0
+
+    @property
+    def rank(self) -> int:
+        return len(self.cores[-1]) if self.cores else 1
+
+    def fork(self) -> "_Progress":
+        other = _Progress(self.shape, self.accuracy)
+        other.cores, other.norm2, other.error2 = list(self.cores), self.norm2, self.error2
+        other.guess_error = self.guess_error
+        return other
+
+    def modes_for(self, width: int) -> tuple[int, int]:
+        """The fewest next modes that give X at least `width` columns, and how many columns that is."""
+        count, columns = 0, self.rank
+        while count < len(self.shape) - 1 and (count == 0 or columns < width):
+            count += 1
+            columns *= self.shape[-count]
+        return count, columns
+
+    def split(self, matrix: NDArray, count: int) -> NDArray:
+        """Split `count` cores off the columns of a matrix, destroying it. Returns what is left."""
+        budget = max(self.accuracy.rtol * (1 - 1e-5) * math.sqrt(self.norm2) - self.guess_error, 0.0)
+        for _ in range(count):
+            rank, size = self.rank, self.shape.pop()
+            share2 = max((budget**2 - self.error2) / len(self.shape), NOISE**2 * self.norm2)
+            route = plain.truncate if self.accuracy.plain else _truncate
+            matrix, q, error2 = route(matrix.reshape(-1, size * rank), share2, self.accuracy.max_rank)
+            self.cores.append(q.reshape(-1, size, rank))
+            self.error2 += error2
+        return matrix
+
+    def adjoint(self, count: int) -> NDArray:
+        """The matrix that takes X to its weights on the last `count` cores made."""
+        basis = self.cores[-count].reshape(len(self.cores[-count]), -1)
+        for core in self.cores[len(self.cores) - count + 1 :]:
+            basis = (core.reshape(-1, core.shape[2]) @ basis).reshape(len(core), -1)
+        return np.ascontiguousarray(basis.conj().T)
+
+
+def _truncate(matrix: NDArray, tolerance2: float, max_rank: int) -> tuple[NDArray, NDArray, float]:
+    lower, q, error2 = truncate(np.require(matrix, requirements="CW"), tolerance2, max_rank)
+    return *polish(lower, q), error2
+
+
+def _gram_factor(gram: NDArray) -> tuple[NDArray, bool]:
+    """F with F^H F = gram, and whether it is accurate in every direction and not only in the large ones."""
+    factor, work = np.empty_like(gram), np.empty((2, len(gram)), gram.dtype)
+    if cholesky(gram, 0.0, factor, np.empty(len(gram), np.int64), work) == len(gram):
+        return factor.conj(), True
+    values, vectors = np.linalg.eigh(gram)
+    seen = values > 1e-16 * values[-1]
+    return np.ascontiguousarray((vectors[:, seen] * np.sqrt(values[seen])).conj().T), False
+
+
+def _split_tall(x: Tall, basis: NDArray | None, count: int, start: _Progress) -> _Progress:
+    """Split `count` cores off X, or off X times `basis`, through a small factor of X."""
+    gram = x.gram()
+    norm2 = checked_norm2(float(np.trace(gram).real))
+    start.norm2 = start.norm2 or norm2
+    factor, accurate = _gram_factor(gram)
+    rtol, max_rank, _ = start.accuracy
+
+    def split(factor: NDArray) -> _Progress:
+        state = start.fork()
+        state.split(factor if basis is None else factor @ basis, count)
+        return state
+
+    if accurate or rtol >= _GRAM_RESOLUTION * len(start.shape) ** 0.5:
+        return split(factor)
+    if max_rank < len(factor):
+        state = split(factor)
+        if state.error2 - start.error2 >= _GRAM_RESOLUTION**2 * norm2:  # the cap cuts far above the Gram's noise
+            return state
+    return split(x.factor(max(rtol / 1000, NOISE / 4)))
+
+
+def _shrink(x: Tall, state: _Progress, rng: np.random.Generator) -> tuple[Tall, _Progress]:
+    """Make at least one more core."""
+    size = x.array.size
+    count, width = state.modes_for(min(512, math.isqrt(size) // 2))
+    if not state.cores and width >= 32 and size >= 256 * width:
+        guess = project_on_guess(x.with_width(width), _GUESS_SHARE * state.accuracy.rtol, rng)
+        if guess is not None:
+            state.norm2, state.guess_error = guess.norm2, math.sqrt(guess.error2)
+            state = _split_tall(Tall(guess.weights), guess.basis, count, state)
+            return Tall(guess.weights).times(guess.basis @ state.adjoint(count)), state
+    count, width = state.modes_for(max(4 * min(state.accuracy.max_rank, max(state.rank, 16)), 16))
+    if size < 4 * width * width:
+        count, width = state.modes_for(0)
+    if size < 4 * width * width:
+        return _split_directly(x, state, 1), state
+    while True:
+        x = x.with_width(width)
+        result = _split_tall(x, None, count, state)
+        more, wider = state.modes_for(4 * result.rank)
+        if 3 * result.rank <= width or more == count or size < 16 * wider * wider:
+            return x.times(result.adjoint(count)), result
+        count, width = more, wider  # too little is gained yet to be worth writing X anew
+
+
+def _split_directly(x: Tall, state: _Progress, count: int) -> Tall:
+    matrix = x.read(slice(None)).copy()
+    if not state.norm2:
+        with np.errstate(all="ignore"):
+            state.norm2 = checked_norm2(float(np.vdot(matrix, matrix).real))
+    return Tall(state.split(matrix, count))
+
+
+def _decompose(x: Tall, shape: Sequence[int], accuracy: Accuracy, rng: Any) -> tuple[Packed, float]:
+    state, exponent = _Progress(shape, accuracy), x.exponent
+    while len(state.shape) > 1 and x.array.size > _SMALL and not accuracy.plain:
+        x, state = _shrink(x, state, as_rng(rng))
+    first = _split_directly(x, state, len(state.shape) - 1).array.reshape(1, shape[0], -1)
+    power = math.frexp(math.sqrt(state.norm2))[1]
+    error = math.sqrt((state.error2 + state.guess_error**2) / state.norm2)
+    return without_redundancy(pack([first * 2.0**-power, *state.cores[::-1]], exponent + power), error)
+
+
+def decompose(array: NDArray, accuracy: Accuracy, rng: Any, name: str = "array") -> tuple[Packed, float]:
+    """The train of an array, and its relative error."""
+    if array.flags.f_contiguous and not array.flags.c_contiguous:
+        packed, error = decompose(array.T, accuracy, rng, name)
+        return pack(mirror(packed.cores()), packed.exponent), error
+    return _decompose_flat(np.ascontiguousarray(array), array.shape, accuracy, rng, name)
+
+
+def _decompose_flat(
+    array: NDArray, shape: Sequence[int], accuracy: Accuracy, rng: Any, name: str
+) -> tuple[Packed, float]:
+    x = Tall(array.reshape(-1, 1))
+    with serial_blas() if array.size > _SMALL and not accuracy.plain else nullcontext():
+        try:
+            return _decompose(x, shape, accuracy, rng)
+        except OutOfRange:
+            exponent = power_of_two(x, name)
+        if exponent is None:
+            return pack([np.zeros((1, size, 1), working_dtype(array)) for size in shape]), 0.0
+        return _decompose(x._replace(exponent=exponent), shape, accuracy, rng)
+
+
+def decompose_matrix(
+    matrix: NDArray, rows: Sequence[int], columns: Sequence[int], accuracy: Accuracy, rng: Any
+) -> tuple[Packed, float]:
+    """The train over the modes (I_n J_n) of a matrix. Pairing the modes takes one copy."""
+    sizes, positions = [*rows, *columns], [*range(0, 2 * len(rows), 2), *range(1, 2 * len(rows), 2)]
+    wide = [n for n, size in enumerate(sizes) if size > 1]  # NumPy allows only 64 axes
+    paired = matrix.reshape([sizes[n] for n in wide]).transpose(np.argsort([positions[n] for n in wide]))
+    return _decompose_flat(np.ascontiguousarray(paired), np.multiply(rows, columns).tolist(), accuracy, rng, "matrix")

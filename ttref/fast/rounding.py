@@ -1,0 +1,137 @@
+"""Orthogonalisation, norms and rounding.
+
+Rounding first sweeps inwards, making cores orthogonal and dropping only rounding noise, and then truncates. On large
+trains the two halves are swept inwards on two threads.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttref.fast import plain
+from ttref.fast.checks import Accuracy
+from ttref.fast.packed import Packed, join, mirror, pack
+from ttref.fast.threads import WORTH_THREADS, run_all, serial_blas, thread_count
+from ttref.kernels import sweeps
+from ttref.kernels.reveal import NOISE
+
+# The cores are orthonormal to about 1e-7 while they are truncated, so the measured errors are that uncertain.
+_SAFETY = 1 - 1e-5
+
+
+class Swept(NamedTuple):
+    """Right-orthogonal cores, the matrix that stands before them, and the squared error made."""
+
+    cores: Packed
+    carry: NDArray
+    error2: float = 0.0
+
+
+def sweep(
+    x: Packed,
+    task: int,
+    *,
+    forward: bool = True,
+    carry: NDArray | None = None,
+    budget2: float = 0.0,
+    bonds: int = 0,
+    skipped: int = 0,
+    max_rank: int = 0,
+) -> Swept:
+    """See `kernels.sweeps.sweep`. A forward sweep returns the mirror image of x."""
+    dtype = x.data.dtype
+    if carry is None:
+        carry = np.ones((1, 1), dtype)
+    if not len(x.layout):
+        return Swept(Packed(x.data[:0], x.layout, x.exponent), carry)
+    _, left, size, right = x.layout[0 if forward else -1].tolist()
+    out = np.empty(x.data.size + (right if forward else left) * size * carry.shape[1], dtype)
+    start, layout, carry, exponent, error2 = sweeps.sweep(
+        x.data, x.layout, forward, carry, task, budget2, bonds, skipped, max_rank, out
+    )
+    return Swept(Packed(out[start:], layout, x.exponent + exponent), carry, error2)
+
+
+def _inwards(x: Packed, task: int, left_end: int, right_start: int) -> list[Swept]:
+    """Sweep the cores before `left_end` forwards and those from `right_start` backwards."""
+    left, right = Packed(x.data, x.layout[:left_end], x.exponent), Packed(x.data, x.layout[right_start:])
+    return run_all(
+        lambda forward: sweep(left if forward else right, task, forward=forward), (True, False), thread_count(x.flops())
+    )
+
+
+def _middle(x: Packed) -> int:
+    """The bond that halves the work."""
+    work = (x.layout[:, 1:].prod(axis=1) * (x.layout[:, 1] + x.layout[:, 3])).cumsum()
+    return int(abs(work[:-1] - work[-1] / 2).argmin()) + 1
+
+
+def _is_large(x: Packed) -> bool:
+    return len(x.layout) > 1 and x.flops() >= WORTH_THREADS
+
+
+def orthogonalize(x: Packed, center: int) -> Packed:
+    left, right = _inwards(x, sweeps.ORTHOGONALIZE, center, center + 1)
+    core = np.tensordot(left.carry.T, x._replace(layout=x.layout[center : center + 1]).cores()[0] @ right.carry, 1)
+    return join(pack([*mirror(left.cores.cores()), core], left.cores.exponent), right.cores)
+
+
+def scaled_norm(x: Packed) -> tuple[float, int]:
+    """The norm as a number and a power of two. Unlike the root of an inner product, it survives cancellation."""
+    if not _is_large(x):
+        cores, carry, _ = sweep(x, sweeps.ORTHOGONALIZE, forward=False)
+        return float(abs(carry[0, 0])), cores.exponent
+    middle = _middle(x)
+    left, right = _inwards(x, sweeps.ORTHOGONALIZE, middle, middle)
+    return float(np.linalg.norm(left.carry.T @ right.carry)), left.cores.exponent + right.cores.exponent
+
+
+def _finished(cores: Packed, factor: complex) -> Packed:
+    """Own the buffer, and scale the first core."""
+    data = cores.data if cores.data.base is None else cores.data.copy()
+    mantissa, power = math.frexp(abs(factor))
+    data[: cores.layout[0, 2] * cores.layout[0, 3]] *= mantissa * (factor / abs(factor))
+    return Packed(data, cores.layout, cores.exponent + power)
+
+
+def truncate_halves(left: Swept, right: Swept, accuracy: Accuracy) -> tuple[Packed, float]:
+    """Truncate a train given as the mirror image of its left half and its right half, both swept inwards."""
+    link = right.carry.T @ left.carry
+    norm = float(np.linalg.norm(link))
+    if norm == 0:
+        return plain.zeros_like(join(left.cores._replace(layout=left.cores.layout[::-1]), right.cores)), 0.0
+    before, after = len(left.cores.layout), len(right.cores.layout)
+    budget2, cap, task = _SAFETY * accuracy.rtol**2, accuracy.max_rank, sweeps.TRUNCATE
+    out = sweep(right.cores, task, carry=link / norm, budget2=budget2, bonds=before + after - 1, max_rank=cap)
+    budget2 -= out.error2
+    back = sweep(out.cores, task, carry=out.carry, budget2=budget2, bonds=before, skipped=after - 1, max_rank=cap)
+    budget2 -= back.error2
+    last = sweep(left.cores, task, carry=back.carry, budget2=budget2, bonds=before - 1, max_rank=cap)
+    result = _finished(join(last.cores, back.cores), norm * last.carry[0, 0])
+    return without_redundancy(result, math.sqrt(out.error2 + back.error2 + last.error2))
+
+
+def without_redundancy(x: Packed, error: float) -> tuple[Packed, float]:
+    """Cutting one bond can leave another, cut earlier, with more directions than are still used."""
+    if error > NOISE * len(x.layout) and sweeps.may_be_redundant(x.data, x.layout):
+        x = round_packed(x, Accuracy())[0]
+    return x, error
+
+
+def round_packed(x: Packed, accuracy: Accuracy) -> tuple[Packed, float]:
+    """The rounded train and its relative error."""
+    if accuracy.plain:
+        return without_redundancy(*plain.round_packed(x, accuracy))
+    if _is_large(x):
+        with serial_blas():
+            middle = _middle(x)
+            left, right = _inwards(x, sweeps.REDUCE, middle, middle)
+            return truncate_halves(left, right, accuracy)
+    mirrored, carry, _ = sweep(x, sweeps.REDUCE)
+    if carry[0, 0] == 0:
+        return plain.zeros_like(x), 0.0
+    budget2, bonds = _SAFETY * accuracy.rtol**2, len(x.layout) - 1
+    cores, last, error2 = sweep(mirrored, sweeps.TRUNCATE, budget2=budget2, bonds=bonds, max_rank=accuracy.max_rank)
+    return without_redundancy(_finished(cores, carry[0, 0] * last[0, 0]), math.sqrt(error2))

@@ -1,0 +1,147 @@
+"""Numbers from trains: inner products, merged cores and entries. Layouts are as in `sweeps`."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttref.kernels.jit import kernel
+from ttref.kernels.multiply import ADJOINT, PLAIN, abs2, gemm, tiled
+from ttref.kernels.rows import rescale
+from ttref.kernels.views import keep_alive, window
+
+_BATCH = 64
+
+
+@kernel
+def is_tame(data: NDArray, layout: NDArray) -> bool:
+    """Whether all entries are finite, and each column of each left interface is zero or within about 1e±30."""
+    sizes = np.ones(1)
+    for n in range(len(layout)):
+        start, left, size, right = layout[n, 0], layout[n, 1], layout[n, 2], layout[n, 3]
+        core, grown = window(data, start, left * size, right, right), np.zeros(right)
+        for a in range(left):
+            weight = sizes[a]
+            for row in range(a * size, (a + 1) * size):
+                for b in range(right):  # the added term keeps a square that underflows from passing as zero
+                    grown[b] += weight * (abs2(core[row, b]) + (1e-150 if core[row, b] != 0 else 0.0))
+        for b in range(right):
+            if not (grown[b] == 0 or 1e-60 < grown[b] < 1e60):
+                return False
+        sizes = grown
+    return True
+
+
+@kernel
+def overlap(x: NDArray, x_layout: NDArray, y: NDArray, y_layout: NDArray, forward: bool) -> tuple[NDArray, int]:
+    """Contract a run of cores of conj(x) and y from one end. Returns a matrix and its power of two.
+
+    The matrix is indexed by the open bonds of (x, y) if forward, else of (y, x).
+    """
+    count, most, exponent = len(x_layout), 1, 0
+    for n in range(count):
+        most = max(most, max(x_layout[n, 1], x_layout[n, 3]) * x_layout[n, 2] * max(y_layout[n, 1], y_layout[n, 3]))
+    space = np.empty(2 * most + 16, x.dtype)
+    first = np.int64(-np.int64(space.ctypes.data) % 64) // space.itemsize
+    second = first + (most + 7) // 8 * 8
+    e = window(space, first, 1, 1, 1)
+    e[0, 0] = 1
+    for step in range(count):
+        n = step if forward else count - 1 - step
+        x_at, p, size, q = x_layout[n, 0], x_layout[n, 1], x_layout[n, 2], x_layout[n, 3]
+        y_at, r, s = y_layout[n, 0], y_layout[n, 1], y_layout[n, 3]
+        if forward:
+            half = window(space, second, p, size * s, size * s)
+            gemm(PLAIN, PLAIN, 1.0, e, window(y, y_at, r, size * s, size * s), False, half)
+            e, half = window(space, first, q, s, s), window(space, second, p * size, s, s)
+            gemm(ADJOINT, PLAIN, 1.0, window(x, x_at, p * size, q, q), half, False, e)
+        else:
+            half = window(space, second, r * size, q, q)
+            gemm(PLAIN, PLAIN, 1.0, window(y, y_at, r * size, s, s), e, False, half)
+            e, half = window(space, first, r, p, p), window(space, second, r, size * q, size * q)
+            gemm(PLAIN, ADJOINT, 1.0, half, window(x, x_at, p, size * q, size * q), False, e)
+        if step % 2:
+            exponent += rescale(e)
+    return space[first : first + e.size].reshape(e.shape), exponent
+
+
+@kernel
+def inner(x: NDArray, x_layout: NDArray, y: NDArray, y_layout: NDArray) -> tuple[complex, int]:
+    e, exponent = overlap(x, x_layout, y, y_layout, True)
+    return e[0, 0], exponent
+
+
+@kernel
+def outer_rows(left: NDArray, right: NDArray, out: NDArray) -> None:
+    """out = left right, a few rows at a time, so that each new page of `out` is filled while it is in cache."""
+    height = max(8, len(right) // 2)
+    for first in range(0, len(out), height):
+        gemm(PLAIN, PLAIN, 1.0, left[first : first + height], right, False, out[first : first + height])
+
+
+@kernel
+def merge(data: NDArray, layout: NDArray, forward: bool) -> tuple[NDArray, int]:
+    """A run of cores as one flat core (R, I ... I, R'), and its power of two. Start from the end with smaller rank."""
+    count, exponent = len(layout), 0
+    rank = layout[0, 1] if forward else layout[count - 1, 3]
+    merged = np.zeros(rank * rank, data.dtype)
+    for a in range(rank):
+        merged[a * rank + a] = 1
+    for step in range(count):
+        n = step if forward else count - 1 - step
+        start, left, size, right = layout[n, 0], layout[n, 1], layout[n, 2], layout[n, 3]
+        rest = len(merged) // (left if forward else right)
+        grown = np.empty(rest * size * (right if forward else left), data.dtype)
+        if forward:
+            a_part, b_part = window(merged, 0, rest, left, left), window(data, start, left, size * right, size * right)
+        else:
+            a_part, b_part = window(data, start, left * size, right, right), window(merged, 0, right, rest, rest)
+        c = window(grown, 0, len(a_part), b_part.shape[1], b_part.shape[1])
+        gemm(PLAIN, PLAIN, 1.0, a_part, b_part, False, c)
+        exponent += rescale(c)
+        keep_alive(merged)
+        merged = grown
+    return merged, exponent
+
+
+@kernel
+def entries(
+    data: NDArray, layout: NDArray, last: NDArray, groups: NDArray, digits: NDArray, index: NDArray, out: NDArray, powers: NDArray
+) -> int:
+    """out[m] 2^powers[m] = the product of the slices that index[m] picks.
+
+    Core g stands for modes groups[g] to groups[g + 1]; digits holds each mode's size and its stride in its group.
+    `last` is the last core transposed. Returns the first row of `index` that is out of range, or -1.
+    """
+    count, widest = len(layout), 1
+    for g in range(count):
+        widest = max(widest, layout[g, 3])
+    space, places = np.empty((2, widest), data.dtype), np.empty((_BATCH, count), np.int64)
+    sizes, strides = digits[0], digits[1]
+    for first in range(0, len(index), _BATCH):
+        batch = min(_BATCH, len(index) - first)
+        # Finding a batch of places first lets the processor overlap the table reads that follow.
+        for m in range(batch):
+            row, bad = index[first + m], 0
+            for n in range(len(row)):
+                bad |= (row[n] + sizes[n]) | (sizes[n] - 1 - row[n])
+            if bad < 0:
+                return first + m
+            for g in range(count):
+                place = 0
+                for n in range(np.uint64(groups[g]), np.uint64(groups[g + 1])):
+                    place += (row[n] + (sizes[n] if row[n] < 0 else 0)) * strides[n]
+                places[m, g] = layout[g, 0] + place * layout[g, 3]
+        for m in range(batch):
+            v, power = window(data, places[m, 0], 1, layout[0, 3], 0), 0
+            for g in range(1, count - 1):
+                w = window(space, (g % 2) * widest, 1, layout[g, 3], 0)
+                piece = window(data, places[m, g], layout[g, 1], layout[g, 3], layout[g, 2] * layout[g, 3])
+                tiled(PLAIN, 1.0, v, piece, False, w)
+                v = w
+                if g % 2 == 0:
+                    power += rescale(v)
+            value, tail = 0 * last[0, 0], last[places[m, count - 1] - layout[count - 1, 0]]
+            for a in range(len(tail)):
+                value += (v[0, a] if count > 1 else 1) * tail[a]
+            out[first + m], powers[first + m] = value, power
+    keep_alive(space)
+    return -1
