@@ -10,12 +10,20 @@ from ..fast.quantization import quantize
 from .entry import Equation
 
 
-def _round_trip_reference(x: np.ndarray, q: int) -> np.ndarray:
-    return ref.to_dense(ref.quantize(x, q)).ravel()[: len(x)]
+def _whole_digits(x: np.ndarray, q: int) -> np.ndarray:
+    """x repeated up to a power of q, where the layout of the digits does not depend on how one pads."""
+    length = q
+    while length < len(x):
+        length *= q
+    return np.resize(x, length)
 
 
-def _round_trip_fast(x: np.ndarray, q: int) -> np.ndarray:
-    return quantize(x, q).to_dense()
+def _quantize_reference(x: np.ndarray, q: int) -> tuple:
+    return ref.tensorize(_whole_digits(x, q), q), ref.to_dense(ref.quantize(x, q)).ravel()[: len(x)]
+
+
+def _quantize_fast(x: np.ndarray, q: int) -> tuple:
+    return quantize(_whole_digits(x, q), q).train, quantize(x, q).to_dense()
 
 
 EQUATIONS = [
@@ -25,8 +33,8 @@ EQUATIONS = [
         meaning="A long vector as a train of short modes, and back",
         formula=r"x_{\overline{i_1 \dots i_N}} = G^{(1)}(i_1) \cdots G^{(N)}(i_N), \quad i_n = 1, \dots, q",
         inputs=lambda draw: {"x": draw.vector(), "q": 2 + draw.position(2)},
-        reference=_round_trip_reference,
-        fast=_round_trip_fast,
+        reference=_quantize_reference,
+        fast=_quantize_fast,
         uses=(ref.tensorize, ref.quantize, ref.from_dense, quantize),
         data_limit=2**15,
     ),

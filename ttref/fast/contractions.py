@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import as_finite, as_position, check_dense_size
+from .checks import as_finite, as_position, check_dense_size, check_type
 from .trains import TT, TTMatrix
 
 
 def mode_product(x: TT, factor: ArrayLike, n: int) -> Any:
     """Table I: apply a (J, I_n) matrix to mode n, or sum that mode against a vector. O(J I R^2); ranks are kept."""
-    _require(x, TT, "x")
+    check_type(x, TT, "x")
     n = as_position(n, x.ndim, "n")
     return _join([*x.cores[:n], _apply(x.cores[n], factor, "factor"), *x.cores[n + 1 :]])
 
 
 def multilinear_product(x: TT, factors: Sequence[ArrayLike | None]) -> Any:
     """(3), Fig 8: `mode_product` in every mode; None leaves a mode alone. O(N J I R^2)."""
-    _require(x, TT, "x")
+    check_type(x, TT, "x")
     if len(factors) != x.ndim:
         raise ValueError(f"factors must have one item for each of the {x.ndim} modes of x, not {len(factors)}")
     pairs = enumerate(zip(x.cores, factors))
@@ -33,8 +33,8 @@ def contract(x: TT, y: TT, axes: tuple[int | Sequence[int], int | Sequence[int]]
     O(I R^3) a pair if the last modes of x meet the first of y from the inside out, or if all modes meet in order.
     Other modes are moved there first, which can multiply ranks by their sizes.
     """
-    _require(x, TT, "x")
-    _require(y, TT, "y")
+    check_type(x, TT, "x")
+    check_type(y, TT, "y")
     if not isinstance(axes, tuple | list) or len(axes) != 2:
         raise TypeError(f"axes must be a pair (modes of x, modes of y), not {axes!r}")
     of_x, of_y = _modes(axes[0], x, "axes[0]"), _modes(axes[1], y, "axes[1]")
@@ -53,7 +53,7 @@ def contract(x: TT, y: TT, axes: tuple[int | Sequence[int], int | Sequence[int]]
 
 def partial_trace(x: TT, m: int, n: int) -> Any:
     """Fig 9: the sum over i_m = i_n. The bonds between the two modes carry that index, so they grow I-fold."""
-    _require(x, TT, "x")
+    check_type(x, TT, "x")
     m, n = sorted(_modes([m, n], x, "(m, n)"))
     I = x.shape[m]
     if x.shape[n] != I:
@@ -71,7 +71,7 @@ def unfold(x: TT, rows: int | Sequence[int], cols: int | Sequence[int] | None = 
 
     If both lists ascend it is made of x's own cores, O(N I R^2); otherwise modes are moved first.
     """
-    _require(x, TT, "x")
+    check_type(x, TT, "x")
     rows = _modes(rows, x, "rows")
     cols = _others(rows, x) if cols is None else _modes(cols, x, "cols")
     if sorted(rows + cols) != list(range(x.ndim)):
@@ -86,8 +86,8 @@ def khatri_rao(A: TTMatrix, B: TTMatrix) -> TTMatrix:
 
     Rows therefore run over (i_1, k_1, i_2, k_2, ...), which keeps the ranks low. With one core that is the usual order.
     """
-    _require(A, TTMatrix, "A")
-    _require(B, TTMatrix, "B")
+    check_type(A, TTMatrix, "A")
+    check_type(B, TTMatrix, "B")
     if A.col_shape != B.col_shape:
         raise ValueError(f"A and B must have one col_shape, not {A.col_shape} and {B.col_shape}")
     pairs = list(zip(A.cores, B.cores))
@@ -98,11 +98,6 @@ def khatri_rao(A: TTMatrix, B: TTMatrix) -> TTMatrix:
             for a, b in pairs
         ]
     )
-
-
-def _require(value: object, kind: type, name: str) -> None:
-    if not isinstance(value, kind):
-        raise TypeError(f"{name} must be a {kind.__name__}, not {type(value).__name__}")
 
 
 def _modes(given: Any, x: TT, name: str) -> list[int]:

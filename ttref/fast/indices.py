@@ -20,7 +20,7 @@ def ravel_index(index: ArrayLike, shape: Sequence[int], order: str = "C") -> Any
     if digits.ndim not in (1, 2) or digits.shape[-1] != len(shape):
         raise ValueError(f"index must have shape ({len(shape)},) or (M, {len(shape)}), not {digits.shape}")
     batch = np.atleast_2d(digits)
-    flat = np.zeros(len(batch), _dtype_for(shape))
+    flat: np.ndarray = np.zeros(len(batch), _dtype_for(shape))
     for n in _slowest_first(shape, order):
         _check_range(batch[:, n], shape[n], f"index in mode {n}")
         flat = flat * shape[n] + batch[:, n].astype(flat.dtype)
@@ -34,8 +34,8 @@ def unravel_index(flat: ArrayLike, shape: Sequence[int], order: str = "C") -> An
     if given.ndim > 1:
         raise ValueError(f"flat must be one integer or a 1-D batch, not of shape {given.shape}")
     _check_range(given.reshape(-1), prod(shape), "flat index")
-    rest = given.reshape(-1).astype(_dtype_for(shape))
-    index = np.empty((len(rest), len(shape)), _dtype_for([max(shape, default=1)]))
+    rest: np.ndarray = given.reshape(-1).astype(_dtype_for(shape))
+    index: np.ndarray = np.empty((len(rest), len(shape)), _dtype_for([max(shape)]))
     for n in reversed(_slowest_first(shape, order)):
         index[:, n] = rest % shape[n]
         rest //= shape[n]

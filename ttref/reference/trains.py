@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -44,15 +45,19 @@ def chained_contractions(G: Cores) -> np.ndarray:
 def sum_of_outer_products(G: Cores) -> np.ndarray:
     """(13), (22): one outer product of fibres or blocks for each choice of bonds. O(size R^(N-1))."""
     N = len(G)
-    terms = (reduce(np.multiply.outer, [G[n][r[n], ..., r[n + 1]] for n in range(N)]) for r in bonds(G))
-    return reduce(np.add, terms)
+    X: Any = 0
+    for r in bonds(G):
+        X += reduce(np.multiply.outer, [G[n][r[n], ..., r[n + 1]] for n in range(N)])
+    return X
 
 
 def sum_of_kronecker_products(G: Cores) -> np.ndarray:
     """(14): one Kronecker product of fibres or blocks for each choice of bonds. O(size R^(N-1))."""
     N = len(G)
-    terms = (reduce(np.kron, [G[n][r[n], ..., r[n + 1]] for n in range(N)]) for r in bonds(G))
-    return reduce(np.add, terms)
+    X: Any = 0
+    for r in bonds(G):
+        X += reduce(np.kron, [G[n][r[n], ..., r[n + 1]] for n in range(N)])
+    return X
 
 
 def block_matrix(core: np.ndarray) -> np.ndarray:
