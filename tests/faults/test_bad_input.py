@@ -204,19 +204,24 @@ def test_bad_compression_options(option, value, shape):
             function(*arguments, **{option: value})
 
 
-@pytest.mark.parametrize("order", [32, 70])
-def test_a_dense_result_past_the_limit_is_refused(order):
-    x = TT([np.ones((1, 2, 1))] * order)
-    wide = TT([np.ones((1, 50_000, 1))] * 2)
-    thin = TT([np.ones((1, 300, 1))] * 2)
-    calls = [
-        x.to_dense,
-        TTMatrix.eye((2,) * (order // 2)).to_dense,
-        ttref.frame(x, 3).to_dense,
-        ttref.project(TTMatrix.eye(thin.shape), thin, 0, width=2).to_dense,
-        lambda: ttref.kron(wide, wide),
-        lambda: TTMatrix.diag(wide),
-    ]
-    for call in calls:
-        with pytest.raises(ValueError, match="entries"):
-            call()
+def ones(size, order):
+    return TT([np.ones((1, size, 1))] * order)
+
+
+# Each asks for terabytes, so that a missing check ends in a MemoryError and does not fill the machine.
+TOO_LARGE = {
+    "to_dense": lambda: ones(10**6, 2).to_dense(),
+    "to_dense beyond int64": lambda: ones(2**17, 4).to_dense(),
+    "matrix to_dense": lambda: TTMatrix([np.ones((1, 1000, 1000, 1))] * 2).to_dense(),
+    "projection": lambda: ttref.project(TTMatrix.eye((1000, 1000)), ones(1000, 2), 0, width=2).to_dense(),
+    "frame": lambda: ttref.frame(ones(10**6, 2), 0),
+    "kron": lambda: ttref.kron(ones(10**6, 2), ones(10**6, 2)),
+    "diag": lambda: TTMatrix.diag(ones(10**6, 2)),
+    "eye": lambda: TTMatrix.eye((10**6,)),
+}
+
+
+@pytest.mark.parametrize("call", TOO_LARGE.values(), ids=TOO_LARGE)
+def test_a_dense_result_past_the_limit_is_refused(call):
+    with pytest.raises(ValueError, match="entries"):
+        call()
