@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -189,5 +190,5 @@ def test_large_trains_densify_and_give_many_entries(shape, rank, dtype):
 def test_many_entries_of_a_long_train():
     cores = build("generic", (2, 3) * 35, 5)
     index = np.random.default_rng(0).integers(0, modes(cores), (50_000, len(cores)))
-    expected = [dense([core[:, [i]] for core, i in zip(cores, row)]).item() for row in index[::499]]
+    expected = [reduce(np.matmul, [core[:, i] for core, i in zip(cores, row)]).item() for row in index[::499]]
     assert_close(TT(cores).entries(index)[::499], np.array(expected), steps=len(cores))
