@@ -6,7 +6,7 @@ from typing import Any
 _NAMES = {
     "fast.trains": ["TT", "TTMatrix"],
     "fast.indices": ["ravel_index", "unravel_index"],
-    "fast.contractions": ["contract", "khatri_rao", "mode_product", "multilinear_product"],
+    "fast.contractions": ["contract", "khatri_rao", "mode_product", "multilinear_product", "partial_trace", "unfold"],
     "fast.products": ["ac_product", "hadamard", "kron", "matmul", "outer", "strong_kron", "vdot"],
     "fast.frames": ["frame", "interface", "project"],
     "fast.quantization": ["Quantized", "quantize"],
