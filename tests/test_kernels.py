@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import ttref
 from ttref.kernels.multiply import ADJOINT, PLAIN, TRANSPOSED, gemm
-from ttref.kernels.reveal import reveal
-from ttref.kernels.truncate import polish, truncate
+from ttref.kernels.reveal import NOISE, reveal
+from ttref.kernels.truncate import ROUGH, polish, truncate
 
 EPS = np.finfo(float).eps
 OPERATIONS = {PLAIN: lambda a: a, TRANSPOSED: np.transpose, ADJOINT: lambda a: a.conj().T}
@@ -49,7 +49,7 @@ def test_gemm_matches_numpy_and_stays_inside_its_output(how_a, how_b, m, n, k, a
 def test_reveal_factors_any_spectrum(rows, columns, digits, tolerance, is_complex):
     values = np.logspace(0, -digits, min(rows, columns))
     a = with_spectrum(np.random.default_rng(rows), rows, columns, values, is_complex)
-    lower, q, error2 = reveal(a.copy(), tolerance**2, True)
+    lower, q, error2 = reveal(a.copy(), tolerance**2, True, NOISE)
     assert np.linalg.norm(q @ q.conj().T - np.eye(len(q)), 2) <= 1e-5
     lower, q = polish(lower, q)
     error, rounding = np.linalg.norm(a - lower @ q), 30 * EPS * np.linalg.norm(a)
@@ -62,7 +62,7 @@ def test_reveal_is_not_fooled_by_kahans_matrix():
     """Its pivots stay large although it is nearly singular."""
     n, angle = 90, 1.2
     a = np.sin(angle) ** np.arange(n) * (np.eye(n) - np.cos(angle) * np.tri(n, k=-1)) * (1 - 1e-9) ** np.arange(n)[:, None]
-    lower, q, _ = reveal(a.copy(), 0.0, True)
+    lower, q, _ = reveal(a.copy(), 0.0, True, NOISE)
     assert np.linalg.norm(q @ q.T - np.eye(len(q)), 2) <= 1e-5
     assert np.linalg.norm(a - lower @ q) <= 30 * EPS * np.linalg.norm(a)
 
@@ -71,7 +71,7 @@ def test_reveal_is_not_fooled_by_kahans_matrix():
 def test_truncate_is_about_as_tight_as_the_svd(rows, columns, digits, tolerance, is_complex):
     values = np.logspace(0, -digits, min(rows, columns))
     a = with_spectrum(np.random.default_rng(columns), rows, columns, values, is_complex)
-    lower, q, _ = truncate(a.copy(), tolerance**2, 10**6)
+    lower, q, *_ = truncate(a.copy(), tolerance**2, 10**6, ROUGH * tolerance**2)
     assert np.linalg.norm(a - lower @ q) <= tolerance
     assert len(q) <= max((np.cumsum(values[::-1] ** 2) > (0.9 * tolerance) ** 2).sum(), 1)
 

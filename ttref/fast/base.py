@@ -155,9 +155,10 @@ class Train:
         return self * -1.0
 
     def _times(self, number: Any, divide: bool) -> Self:
-        if not isinstance(number, numbers.Number | np.bool_ | np.ndarray) or np.ndim(number):
+        if not isinstance(number, numbers.Number | np.bool_ | np.ndarray) or getattr(number, "ndim", 0):
             return NotImplemented
-        factor = as_finite(float(number) if isinstance(number, numbers.Real) else number, "the factor")
+        value: Any = float(number) if isinstance(number, numbers.Real) else number
+        factor = as_finite(value, "the factor")
         if divide and factor == 0:
             raise ZeroDivisionError("cannot divide a train by zero")
         power = math.frexp(magnitude(factor))[1]

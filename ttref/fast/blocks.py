@@ -1,7 +1,16 @@
 """Products of single cores, seen as block matrices. Callers check the shapes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
+
+from ttref.fast.checks import check_dense_size
+
+
+def identity_cores(sizes: Sequence[int]) -> list[NDArray]:
+    check_dense_size(sum(size * size for size in sizes), "the cores of the identity")
+    return [np.eye(size)[None, :, :, None] for size in sizes]
 
 
 def ac_blocks(a: NDArray, b: NDArray) -> NDArray:

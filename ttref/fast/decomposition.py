@@ -19,7 +19,7 @@ from ttref.fast.rounding import without_redundancy
 from ttref.fast.tall import OutOfRange, Tall, checked_norm2, power_of_two, project_on_guess
 from ttref.fast.threads import serial_blas
 from ttref.kernels.reveal import NOISE, cholesky
-from ttref.kernels.truncate import polish, truncate
+from ttref.kernels.truncate import split
 
 _SMALL = 1 << 14  # entries that are factored directly
 _GUESS_SHARE = 0.02  # of rtol, for the projection on a guessed basis
@@ -58,8 +58,8 @@ class _Progress:
         for _ in range(count):
             rank, size = self.rank, self.shape.pop()
             share2 = max((budget**2 - self.error2) / len(self.shape), NOISE**2 * self.norm2)
-            route = plain.truncate if self.accuracy.plain else _truncate
-            matrix, q, error2 = route(matrix.reshape(-1, size * rank), share2, self.accuracy.max_rank)
+            route = plain.truncate if self.accuracy.plain else split
+            matrix, q, error2 = route(np.ascontiguousarray(matrix.reshape(-1, size * rank)), share2, self.accuracy.max_rank)
             self.cores.append(q.reshape(-1, size, rank))
             self.error2 += error2
         return matrix
@@ -70,11 +70,6 @@ class _Progress:
         for core in self.cores[len(self.cores) - count + 1 :]:
             basis = (core.reshape(-1, core.shape[2]) @ basis).reshape(len(core), -1)
         return np.ascontiguousarray(basis.conj().T)
-
-
-def _truncate(matrix: NDArray, tolerance2: float, max_rank: int) -> tuple[NDArray, NDArray, float]:
-    lower, q, error2 = truncate(np.require(matrix, requirements="CW"), tolerance2, max_rank)
-    return *polish(lower, q), error2
 
 
 def _gram_factor(gram: NDArray) -> tuple[NDArray, bool]:
@@ -95,18 +90,18 @@ def _split_tall(x: Tall, basis: NDArray | None, count: int, start: _Progress) ->
     factor, accurate = _gram_factor(gram)
     rtol, max_rank, _ = start.accuracy
 
-    def split(factor: NDArray) -> _Progress:
+    def split_factor(factor: NDArray) -> _Progress:
         state = start.fork()
         state.split(factor if basis is None else factor @ basis, count)
         return state
 
     if accurate or rtol >= _GRAM_RESOLUTION * len(start.shape) ** 0.5:
-        return split(factor)
+        return split_factor(factor)
     if max_rank < len(factor):
-        state = split(factor)
+        state = split_factor(factor)
         if state.error2 - start.error2 >= _GRAM_RESOLUTION**2 * norm2:  # the cap cuts far above the Gram's noise
             return state
-    return split(x.factor(max(rtol / 1000, NOISE / 4)))
+    return split_factor(x.factor(max(rtol / 1000, NOISE / 4)))
 
 
 def _shrink(x: Tall, state: _Progress, rng: np.random.Generator) -> tuple[Tall, _Progress]:

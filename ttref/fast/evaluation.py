@@ -68,6 +68,13 @@ def _groups(layout: NDArray, count: int) -> list[int]:
     return [*cuts, len(shapes)]
 
 
+def wrapped(index: NDArray, sizes: NDArray, name: str) -> NDArray:
+    """Multi-indices with the negative ones counted from the end."""
+    for m, n in np.argwhere((index < -sizes) | (index >= sizes))[:1]:
+        raise IndexError(f"{name}[{m}, {n}] is {index[m, n]}, out of range for size {sizes[n]}")
+    return index % sizes
+
+
 def entries(x: Packed, index: NDArray) -> NDArray:
     """The entries at the rows of a C-ordered int64 `index`."""
     index = index.view()
@@ -87,15 +94,12 @@ def entries(x: Packed, index: NDArray) -> NDArray:
     last = np.ascontiguousarray(data[layout[-1, 0] :].reshape(layout[-1, 1], -1).T)
     groups, out, powers = np.array(cuts), np.empty(len(index), data.dtype), np.empty(len(index), np.int32)
 
-    def find(rows: slice) -> None:
-        bad = evaluate.entries(data, layout, last, groups, digits, index[rows], out[rows], powers[rows])
-        if bad >= 0:
-            row = index[rows][bad]
-            n = int(((row < -sizes) | (row >= sizes)).argmax())
-            raise IndexError(f"index[{rows.start + bad}, {n}] is {row[n]}, out of range for size {sizes[n]}")
+    def find(rows: slice) -> bool:
+        return evaluate.entries(data, layout, last, groups, digits, index[rows], out[rows], powers[rows])
 
     threads = thread_count(len(index) * (8.0 * int(layout[:, 1] @ layout[:, 3]) + 50 * len(sizes)))
-    run_all(find, spans(len(index), max(-(-len(index) // threads), 1)), threads)
+    if not all(run_all(find, spans(len(index), max(-(-len(index) // threads), 1)), threads)):
+        return entries(x, wrapped(index, sizes, "index"))
     return _unscaled(out, powers + np.int64(exponent) if exponent else powers)
 
 

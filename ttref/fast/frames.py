@@ -8,6 +8,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from ttref.fast import environments
 from ttref.fast.base import brief
+from ttref.fast.blocks import identity_cores
 from ttref.fast.checks import as_finite, as_integer, as_position, check_dense_size, check_type
 from ttref.fast.packed import ldexp, magnitude, mirror
 from ttref.fast.trains import TT, TTMatrix
@@ -44,7 +45,7 @@ def frame(x: TT, n: int, width: int = 1) -> TTMatrix:
     It is made of x's own cores, not orthogonalised. Its col_shape is (1, ..., R, I, R', ..., 1).
     """
     n, end = _window(x, n, width, "x")
-    identities = [np.eye(size, dtype=x.dtype)[None, :, :, None] for size in x.shape[n:end]]
+    identities = identity_cores(x.shape[n:end])
     return TTMatrix(_opened(x.cores[:n]) + identities + mirror(_opened(mirror(x.cores[end:]))))
 
 

@@ -5,6 +5,7 @@ trains the two halves are swept inwards on two threads.
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +17,19 @@ from ttref.fast.packed import Packed, join, mirror, pack
 from ttref.fast.threads import WORTH_THREADS, run_all, serial_blas, thread_count
 from ttref.kernels import sweeps
 from ttref.kernels.reveal import NOISE
+from ttref.kernels.truncate import truncate
 
 # The cores are orthonormal to about 1e-7 while they are truncated, so the measured errors are that uncertain.
 _SAFETY = 1 - 1e-5
 
 
 class Swept(NamedTuple):
-    """Right-orthogonal cores, the matrix that stands before them, and the squared error made."""
+    """Right-orthogonal cores, the matrix that stands before them, and the squared errors of `truncate`."""
 
     cores: Packed
     carry: NDArray
     error2: float = 0.0
+    rough2: float = 0.0
 
 
 def sweep(
@@ -39,6 +42,7 @@ def sweep(
     bonds: int = 0,
     skipped: int = 0,
     max_rank: int = 0,
+    noise: float = NOISE,
 ) -> Swept:
     """See `kernels.sweeps.sweep`. A forward sweep returns the mirror image of x."""
     dtype = x.data.dtype
@@ -48,17 +52,17 @@ def sweep(
         return Swept(Packed(x.data[:0], x.layout, x.exponent), carry)
     _, left, size, right = x.layout[0 if forward else -1].tolist()
     out = np.empty(x.data.size + (right if forward else left) * size * carry.shape[1], dtype)
-    start, layout, carry, exponent, error2 = sweeps.sweep(
-        x.data, x.layout, forward, carry, task, budget2, bonds, skipped, max_rank, out
+    start, layout, carry, exponent, *errors = sweeps.sweep(
+        x.data, x.layout, forward, carry, task, budget2, bonds, skipped, max_rank, noise, out
     )
-    return Swept(Packed(out[start:], layout, x.exponent + exponent), carry, error2)
+    return Swept(Packed(out[start:], layout, x.exponent + exponent), carry, *errors)
 
 
-def _inwards(x: Packed, task: int, left_end: int, right_start: int) -> list[Swept]:
+def _inwards(x: Packed, task: int, left_end: int, right_start: int, noise: float = NOISE) -> list[Swept]:
     """Sweep the cores before `left_end` forwards and those from `right_start` backwards."""
     left, right = Packed(x.data, x.layout[:left_end], x.exponent), Packed(x.data, x.layout[right_start:])
     return run_all(
-        lambda forward: sweep(left if forward else right, task, forward=forward), (True, False), thread_count(x.flops())
+        lambda forward: sweep(left if forward else right, task, forward=forward, noise=noise), (True, False), thread_count(x.flops())
     )
 
 
@@ -81,7 +85,7 @@ def orthogonalize(x: Packed, center: int) -> Packed:
 def scaled_norm(x: Packed) -> tuple[float, int]:
     """The norm as a number and a power of two. Unlike the root of an inner product, it survives cancellation."""
     if not _is_large(x):
-        cores, carry, _ = sweep(x, sweeps.ORTHOGONALIZE, forward=False)
+        cores, carry, *_ = sweep(x, sweeps.ORTHOGONALIZE, forward=False)
         return float(abs(carry[0, 0])), cores.exponent
     middle = _middle(x)
     left, right = _inwards(x, sweeps.ORTHOGONALIZE, middle, middle)
@@ -89,26 +93,49 @@ def scaled_norm(x: Packed) -> tuple[float, int]:
 
 
 def _finished(cores: Packed, factor: complex) -> Packed:
-    """Own the buffer, and scale the first core."""
-    data = cores.data if cores.data.base is None else cores.data.copy()
+    """Scale the first core, in place."""
     mantissa, power = math.frexp(abs(factor))
-    data[: cores.layout[0, 2] * cores.layout[0, 3]] *= mantissa * (factor / abs(factor))
-    return Packed(data, cores.layout, cores.exponent + power)
+    cores.data[: cores.layout[0, 2] * cores.layout[0, 3]] *= mantissa * (factor / abs(factor))
+    return Packed(cores.data, cores.layout, cores.exponent + power)
+
+
+def noise_level(x: Packed) -> float:
+    """The rounding error that a bond of x can gather, relative to the norm; a cut below it would keep noise as rank."""
+    return NOISE * max(1.0, (x.data.size / 4000) ** 0.25)
 
 
 def truncate_halves(left: Swept, right: Swept, accuracy: Accuracy) -> tuple[Packed, float]:
-    """Truncate a train given as the mirror image of its left half and its right half, both swept inwards."""
+    """Truncate a train given as the mirror image of its left half and its right half, both swept inwards.
+
+    The centre goes out to the right end, comes back, and goes on to the left end.
+    """
     link = right.carry.T @ left.carry
     norm = float(np.linalg.norm(link))
     if norm == 0:
         return plain.zeros_like(join(left.cores._replace(layout=left.cores.layout[::-1]), right.cores)), 0.0
+    link /= norm
     before, after = len(left.cores.layout), len(right.cores.layout)
-    budget2, cap, task = _SAFETY * accuracy.rtol**2, accuracy.max_rank, sweeps.TRUNCATE
-    out = sweep(right.cores, task, carry=link / norm, budget2=budget2, bonds=before + after - 1, max_rank=cap)
-    budget2 -= out.error2
-    back = sweep(out.cores, task, carry=out.carry, budget2=budget2, bonds=before, skipped=after - 1, max_rank=cap)
-    budget2 -= back.error2
-    last = sweep(left.cores, task, carry=back.carry, budget2=budget2, bonds=before - 1, max_rank=cap)
+    budget2, noise = _SAFETY * accuracy.rtol**2, noise_level(right.cores)
+    cut = partial(sweep, max_rank=accuracy.max_rank, noise=noise)
+
+    def outwards(rightwards: bool) -> Swept:
+        if rightwards:
+            return cut(right.cores, sweeps.TRUNCATE_TWO_WAY, carry=link, budget2=budget2, bonds=before + after - 1)
+        return cut(left.cores, sweeps.TRUNCATE, carry=link.T.copy(), budget2=budget2, bonds=before - 1)
+
+    # Where the middle bond needs no cut, the right half may need none either: then the left half need not wait.
+    whole = len(truncate(link.copy(), max(budget2, noise**2), accuracy.max_rank, 0.0)[1]) == max(link.shape)
+    if whole:
+        out, last = run_all(outwards, (True, False), thread_count(right.cores.flops()))
+        if out.cores.data.size == right.cores.data.size and last.cores.layout[-1, 3] == len(link):
+            result = _finished(join(last.cores, right.cores), norm * last.carry[0, 0])
+            return without_redundancy(result, math.sqrt(last.error2))
+    else:
+        out = outwards(True)
+    # Only the part of the error that pivoting decided can line up with errors made in the other direction.
+    budget2 -= out.error2 + 2 * math.sqrt(out.rough2 * budget2)
+    back = cut(out.cores, sweeps.TRUNCATE, carry=out.carry, budget2=budget2, bonds=before, skipped=after - 1)
+    last = cut(left.cores, sweeps.TRUNCATE, carry=back.carry, budget2=budget2 - back.error2, bonds=before - 1)
     result = _finished(join(last.cores, back.cores), norm * last.carry[0, 0])
     return without_redundancy(result, math.sqrt(out.error2 + back.error2 + last.error2))
 
@@ -124,14 +151,18 @@ def round_packed(x: Packed, accuracy: Accuracy) -> tuple[Packed, float]:
     """The rounded train and its relative error."""
     if accuracy.plain:
         return without_redundancy(*plain.round_packed(x, accuracy))
+    noise = noise_level(x)
+    # Redundancy is blurred by the rounding errors of all cores before it; a loose rtol can afford to see through them.
+    blur = min(max(accuracy.rtol / 1000, NOISE), 4 * noise)
     if _is_large(x):
         with serial_blas():
             middle = _middle(x)
-            left, right = _inwards(x, sweeps.REDUCE, middle, middle)
+            left, right = _inwards(x, sweeps.REDUCE, middle, middle, blur)
             return truncate_halves(left, right, accuracy)
-    mirrored, carry, _ = sweep(x, sweeps.REDUCE)
+    mirrored, carry, *_ = sweep(x, sweeps.REDUCE, noise=blur)
     if carry[0, 0] == 0:
         return plain.zeros_like(x), 0.0
     budget2, bonds = _SAFETY * accuracy.rtol**2, len(x.layout) - 1
-    cores, last, error2 = sweep(mirrored, sweeps.TRUNCATE, budget2=budget2, bonds=bonds, max_rank=accuracy.max_rank)
-    return without_redundancy(_finished(cores, carry[0, 0] * last[0, 0]), math.sqrt(error2))
+    cut = sweep(mirrored, sweeps.TRUNCATE, budget2=budget2, bonds=bonds, max_rank=accuracy.max_rank, noise=noise)
+    cores = cut.cores._replace(data=cut.cores.data.copy())  # it is the end of a larger buffer
+    return without_redundancy(_finished(cores, carry[0, 0] * cut.carry[0, 0]), math.sqrt(cut.error2))

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from ttref.fast.checks import working_dtype
 from ttref.fast.packed import ldexp, magnitude
 from ttref.fast.threads import run_all, spans, thread_count
-from ttref.kernels.passes import project_rows
+from ttref.kernels.passes import add_gram, multiply_rows, project_rows
 from ttref.kernels.reveal import NOISE, reveal
 from ttref.kernels.truncate import polish
 
 Result = TypeVar("Result")
 
 _SAMPLED_ROWS = 48
+_NARROW = 128  # up to this width, our own products beat BLAS
 
 
 class OutOfRange(Exception):
@@ -39,7 +40,7 @@ class Tall(NamedTuple):
         return Tall(self.array.reshape(-1, width), self.exponent)
 
     def read(self, rows: slice | NDArray) -> NDArray:
-        block = np.require(self.array[rows], working_dtype(self.array), "CA")
+        block = np.require(self.array[rows], working_dtype(self.array), ["C", "A"])
         block = ldexp(block, -self.exponent) if self.exponent else block.view()
         block.flags.writeable = False
         return block
@@ -78,27 +79,35 @@ class Tall(NamedTuple):
     def gram(self) -> NDArray:
         """X^H X."""
 
+        width = self.array.shape[1]
+
         def add(total: NDArray | None, block: NDArray) -> NDArray:
-            gram = block.conj().T @ block
-            return gram if total is None else np.add(total, gram, out=total)
+            total = np.zeros((width, width), block.dtype) if total is None else total
+            if width <= _NARROW:
+                add_gram(block, total)
+            else:
+                total += block.conj().T @ block
+            return total
 
         with np.errstate(all="ignore"):
-            return np.sum(self._reduce(add, self.array.shape[1] + 16), axis=0)
+            upper = np.sum(self._reduce(add, width + 16), axis=0)
+            return np.triu(upper) + np.triu(upper, 1).conj().T
 
     def factor(self, rtol: float) -> NDArray:
         """Few rows F with X ~ (orthonormal) F within `rtol`, however small: a tree of rank-revealing factorisations."""
 
         def shrink(factor: NDArray | None, block: NDArray) -> NDArray:
             columns = np.ascontiguousarray(block.T) if factor is None else np.concatenate([factor.T, block.T], axis=1)
-            columns = np.require(columns, requirements="CW")
+            columns = np.require(columns, requirements=["C", "W"])
             norm2 = np.vdot(block, block).real
-            return reveal(columns, rtol**2 * norm2, False)[0].T
+            return reveal(columns, rtol**2 * norm2, False, NOISE)[0].T
 
         return shrink(None, np.concatenate(self._reduce(shrink, 4 * self.array.shape[1])))
 
     def times(self, matrix: NDArray) -> "Tall":
         out = np.empty((len(self.array), matrix.shape[1]), matrix.dtype)
-        self.map(lambda rows: np.matmul(self.read(rows), matrix, out=out[rows]), 2 * matrix.shape[1])
+        multiply = multiply_rows if len(matrix) <= _NARROW else np.matmul
+        self.map(lambda rows: multiply(self.read(rows), matrix, out[rows]), 2 * matrix.shape[1])
         return Tall(out)
 
 
@@ -113,7 +122,7 @@ class Projection(NamedTuple):
 
 def _extended(basis: NDArray, rows: NDArray, tolerance2: float) -> NDArray:
     """Orthonormal rows that `basis` lacks to span `rows` within the tolerance."""
-    lower, new, _ = reveal(rows - rows @ basis.conj().T @ basis, tolerance2, True)
+    lower, new, _ = reveal(rows - rows @ basis.conj().T @ basis, tolerance2, True, NOISE)
     for _ in range(2 if len(basis) else 1):
         lower, new = polish(lower, new - new @ basis.conj().T @ basis)
     return np.concatenate([basis, new])

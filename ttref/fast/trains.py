@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ttref.fast import decomposition, evaluation
 from ttref.fast.base import SomeTrain, Train, brief
-from ttref.fast.blocks import ac_blocks
+from ttref.fast.blocks import ac_blocks, identity_cores
 from ttref.fast.checks import as_accuracy, as_numeric, as_position, as_shape, check_dense_size, check_type
 from ttref.fast.packed import to_number
 from ttref.fast.permutation import permute
@@ -156,13 +156,14 @@ class TTMatrix(Train):
     @classmethod
     def eye(cls, shape: Sequence[int]) -> Self:
         """The identity, of rank 1."""
-        return cls([np.eye(size)[None, :, :, None] for size in as_shape(shape, "shape")])
+        return cls(identity_cores(as_shape(shape, "shape")))
 
     @classmethod
     def diag(cls, x: TT) -> Self:
         """The matrix with x on its diagonal, at x's ranks."""
         check_type(x, TT, "x")
         cores, exponent = x._scaled_cores()
+        check_dense_size(sum(core.size * core.shape[1] for core in cores), "the cores of the diagonal matrix")
         return cls._from_scaled([core[:, :, None] * np.eye(core.shape[1])[:, :, None] for core in cores], exponent)
 
     @property
@@ -211,12 +212,8 @@ class TTMatrix(Train):
 
     def entries(self, rows: ArrayLike, cols: ArrayLike) -> NDArray:
         """The entries (18) at the multi-indices in `rows` and `cols`, each (M, N). At most O(M N P^2)."""
-        parts = []
-        for index, shape, name in ((rows, self.row_shape, "rows"), (cols, self.col_shape, "cols")):
-            part, sizes = _as_index(index, len(shape), name), np.array(shape)
-            if ((part < -sizes) | (part >= sizes)).any():
-                raise IndexError(f"{name} holds an index that is out of range for {brief(shape)}")
-            parts.append(part % sizes)
+        sides = (rows, self.row_shape, "rows"), (cols, self.col_shape, "cols")
+        parts = [evaluation.wrapped(_as_index(at, len(shape), name), np.array(shape), name) for at, shape, name in sides]
         if len(parts[0]) != len(parts[1]):
             raise ValueError(f"rows has {len(parts[0])} indices, but cols has {len(parts[1])}")
         return evaluation.entries(self._packed, parts[0] * self.col_shape + parts[1])

@@ -1,27 +1,30 @@
 """Compressing a product of two trains without forming its cores.
 
-Each half of the product is swept inwards, one pair of cores at a time. At each bond, whatever cannot matter is
-dropped at once: a column of the left interface matters only as far as the row of the right interface that it meets
-is large. Those row norms come from a Gaussian TT sketch, raised by a margin that makes them upper bounds for *any*
-input, but for a chance of `_RISK`. So the sketch has no blind spot, and never chooses a direction. The truncation
-proper then runs on the small train that is left.
+Each half of the product is swept inwards, one pair of cores at a time, and at each bond what seems not to matter is
+dropped at once: a column of the left interface matters as far as the row of the right interface that it meets is
+large, and a narrow sketch estimates those rows. A second, independent sketch then measures what was lost. It is wide
+enough that, with a margin, it bounds the loss for *any* input, but for a chance of `_RISK`. The truncation proper runs
+on the small train that is left.
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttref.fast.checks import Accuracy, as_rng, check_dense_size
-from ttref.fast.packed import Packed, mirror, pack
+from ttref.fast.packed import Packed, ldexp, mirror, pack
 from ttref.fast.rounding import Swept, truncate_halves
 from ttref.fast.threads import run_all, serial_blas, thread_count
+from ttref.kernels.reveal import NOISE
 from ttref.kernels.rows import rescale
 from ttref.kernels.sweeps import reduce_weighted
 
-_RISK = 1e-9
+_RISK = 1e-6
 _SHARE = 0.1  # of rtol, for the bound on what the inward sweeps drop
+_TRUSTED_MARGIN = 200  # up to this margin, a loss that the sketch cannot tell from rounding counts as rounding
 
 
 class _Pair(NamedTuple):
@@ -50,68 +53,90 @@ def _pair(a: NDArray, x: NDArray) -> _Pair:
     return _Pair(a.reshape(1, len(a) * a.shape[1], -1), np.ascontiguousarray(x), rank)
 
 
-def _log2_margins(width: int, count: int) -> NDArray:
-    """By how much a sketch through 0 to `count` cores can understate a norm: Chernoff's bound on chi-square products."""
+def _margin(width: int, count: int) -> float:
+    """By how much a Gaussian TT sketch of `count` cores can understate a norm.
+
+    Each core multiplies the squared norm by a mixture of chi-squares over `width`; this is Chernoff's bound on the product.
+    """
     half = width / 2
-    s = np.linspace(0.01, 0.95, 48) * half
-    moments = s * math.log(half) + np.array([math.lgamma(half - t) for t in s]) - math.lgamma(half)
-    return ((np.arange(count + 1)[:, None] * moments - math.log(_RISK)) / s).min(axis=1) / (2 * math.log(2))
+    log_bound = min(
+        (count * (s * math.log(half) + math.lgamma(half - s) - math.lgamma(half)) - math.log(_RISK)) / s
+        for s in (half * np.geomspace(0.01, 0.9, 16)).tolist()
+    )
+    return math.exp(min(log_bound / 2, 200))
 
 
-def _sketch(pairs: list[_Pair], width: int, rng: np.random.Generator) -> list[tuple[NDArray, int]]:
+def _sketched(m: NDArray, width: int, rng: np.random.Generator) -> NDArray:
+    """M with its columns mixed down to `width`, which keeps norms on average."""
+    return m if m.shape[1] <= width else m @ (rng.standard_normal((m.shape[1], width)) / math.sqrt(width))
+
+
+def _row_norms(pairs: list[_Pair], rng: np.random.Generator) -> list[tuple[NDArray, int]]:
     """For each bond from the right end on, estimates of the right interface's row norms, and their power of two."""
-    carry, exponent = np.ones((1, 1), pairs[0].x.dtype), 0
+    carry, exponent, width = np.ones((1, 1), pairs[0].x.dtype), 0, min(8 + len(pairs) // 16 * 4, 64)
     norms = [(np.ones(1), 0)]
     for pair in reversed(pairs):
-        carry = pair.absorb(carry)
-        if carry.shape[1] > width:
-            carry = carry @ (rng.standard_normal((carry.shape[1], width)) / math.sqrt(width)).astype(carry.dtype)
+        carry = _sketched(pair.absorb(carry), width, rng)
         exponent += rescale(carry)
         norms.append((np.sqrt(np.vecdot(carry, carry).real), exponent))
     return norms
 
 
-class _Half(NamedTuple):
-    swept: Swept
-    log2_bound: float
-
-
-def _inwards(pairs: list[_Pair], opposite: list[_Pair], count: int, rtol: float, rng: np.random.Generator) -> _Half:
-    """Sweep the last `count` pairs backwards. `opposite` is the mirror image of all the pairs."""
-    order = len(pairs)
-    width = min(max(order // 2 + 12, 16), 128)
-    norms = _sketch(opposite, width, rng) if rtol else [(np.ones(pair.left_rank), 0) for pair in pairs]
-    margins = _log2_margins(width, order)
-    # In units of the product's estimated norm; `compress` checks the bound against the true one.
-    log2_unit = math.log2(norms[-1][0][0] or 1.0) + norms[-1][1]
-    carry, exponent, cores, slack, error2 = np.ones((1, 1), pairs[0].x.dtype), 0, [], 0.0, 0.0
-    for n in range(order - 1, order - 1 - count, -1):
-        m, (weights, power) = pairs[n].absorb(carry), norms[n]
-        scale = 2.0 ** min(max(power + exponent + margins[n] - log2_unit, -400), 400)
-        budget = _SHARE * rtol / 4 / scale if scale < 2.0**400 else 0.0
-        lower, q, skipped, dropped = reduce_weighted(m, weights, budget / order, budget / math.sqrt(order))
-        cores.append(q.reshape(len(q), -1, carry.shape[1]))
-        slack, error2 = slack + skipped * scale, error2 + (dropped * scale) ** 2
-        carry = lower
+def _inwards(pairs: list[_Pair], opposite: list[_Pair], count: int, rtol: float, rng: np.random.Generator) -> Swept:
+    """Sweep the last `count` pairs backwards, losing about `rtol` at a bond. `opposite` is the pairs' mirror image."""
+    norms = _row_norms(opposite, rng) if rtol else [(np.ones(1), 0)] * len(pairs)
+    carry, exponent, cores = np.ones((1, 1), pairs[0].x.dtype), 0, []
+    for n in range(len(pairs) - 1, len(pairs) - 1 - count, -1):
+        m, (weights, power), width = pairs[n].absorb(carry), norms[n], carry.shape[1]
+        tolerance = math.ldexp(rtol * norms[-1][0][0], min(norms[-1][1] - power - exponent, 500))
+        carry, q = reduce_weighted(m, weights, tolerance if tolerance > 1e-100 else 0.0)
+        cores.append(q.reshape(len(q), -1, width))
         exponent += rescale(carry)
-    bound = slack + math.sqrt(error2)
-    return _Half(Swept(pack(cores[::-1], exponent), carry), math.log2(bound) + log2_unit if bound else -math.inf)
+    return Swept(pack(cores[::-1], exponent), carry)
+
+
+def _sketch_both(pairs: list[_Pair], half: Swept, width: int, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+    """One sketch of the exact half of the product and of its swept form, both in the units of the latter."""
+    exact = kept = np.ones((1, 1), half.carry.dtype)
+    exact_power = kept_power = 0
+    for pair, core in zip(reversed(pairs), reversed(half.cores.cores())):
+        rows = (core.reshape(-1, len(kept)) @ kept).reshape(len(core), -1)
+        both = _sketched(np.concatenate([pair.absorb(exact), rows]), width, rng)
+        exact, kept = both[: pair.left_rank], both[pair.left_rank :]
+        exact_power, kept_power = exact_power + rescale(exact), kept_power + rescale(kept)
+    return ldexp(exact, exact_power - half.cores.exponent), ldexp(half.carry @ kept, kept_power)
+
+
+def inward_halves(sides: list[list[_Pair]], rtol: float, rng: Any) -> tuple[Swept, Swept, float]:
+    """Both halves of a product swept inwards, and a bound, at most `rtol`, on the relative error."""
+    order, generators = len(sides[0]), as_rng(rng).spawn(2)
+    counts, width = [order // 2, order - order // 2], min(order + 16, 128) // 8 * 8
+    threads = thread_count(sum(20.0 * pair.left_rank * pair.x.size for pair in sides[0]))
+    margin, rounding = _margin(width, order), NOISE * math.sqrt(order)
+
+    def half(tolerance: float, k: int) -> tuple[Swept, NDArray, NDArray]:
+        swept = _inwards(sides[k], sides[1 - k], counts[k], tolerance, generators[k])
+        return swept, *(_sketch_both(sides[k], swept, width, generators[k]) if tolerance else (swept.carry,) * 2)
+
+    tolerance = max(rtol / margin, rounding / 4) / (4 * math.sqrt(order))
+    while True:
+        (left, exact_left, kept_left), (right, exact_right, kept_right) = run_all(partial(half, tolerance), (0, 1), threads)
+        if not tolerance:
+            return left, right, 0.0
+        with np.errstate(all="ignore"):  # a zero or hopeless attempt gives NaN, and the next one drops nothing
+            lost = np.linalg.norm(exact_left.T @ exact_right - kept_left.T @ kept_right)
+            lost /= np.linalg.norm(left.carry.T @ right.carry)
+        if lost * margin <= rtol or (lost <= rounding and margin <= _TRUSTED_MARGIN):
+            return left, right, min(float(lost * margin), rtol)
+        tolerance *= min(rtol / (4 * lost * margin), 0.1) if lost < 1 else 0.0
+        if tolerance < NOISE / 100:
+            tolerance = 0.0
 
 
 def compress(a: list[NDArray], x: list[NDArray], accuracy: Accuracy, rng: Any) -> tuple[Packed, float]:
     """The rounded product of two well-scaled trains of the same dtype and at least two cores, and its error."""
     sides = [list(map(_pair, mirror(a), mirror(x))), list(map(_pair, a, x))]
-    counts, generators = [len(a) // 2, len(a) - len(a) // 2], as_rng(rng).spawn(2)
-    threads = thread_count(sum(20.0 * pair.left_rank * pair.x.size for pair in sides[0]))
     with serial_blas():
-        for rtol in (accuracy.rtol, 0.0):
-            left, right = run_all(
-                lambda k, rtol=rtol: _inwards(sides[k], sides[1 - k], counts[k], rtol, generators[k]), (0, 1), threads
-            )
-            norm = np.linalg.norm(left.swept.carry.T @ right.swept.carry)
-            log2_norm = math.log2(norm or 1e-300) + left.swept.cores.exponent + right.swept.cores.exponent
-            spent = 2.0 ** min(np.logaddexp2(left.log2_bound, right.log2_bound) - log2_norm, 0)
-            if spent <= 2 * _SHARE * accuracy.rtol:
-                break  # otherwise the norm was overestimated, and the sweeps are redone dropping only rounding noise
+        left, right, spent = inward_halves(sides, _SHARE * accuracy.rtol, rng)
         rest = max(accuracy.rtol - spent * (1 + accuracy.rtol), 0.0)
-        return truncate_halves(left.swept, right.swept, accuracy._replace(rtol=rest))
+        return truncate_halves(left, right, accuracy._replace(rtol=rest))

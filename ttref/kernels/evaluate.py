@@ -105,11 +105,11 @@ def merge(data: NDArray, layout: NDArray, forward: bool) -> tuple[NDArray, int]:
 @kernel
 def entries(
     data: NDArray, layout: NDArray, last: NDArray, groups: NDArray, digits: NDArray, index: NDArray, out: NDArray, powers: NDArray
-) -> int:
+) -> bool:
     """out[m] 2^powers[m] = the product of the slices that index[m] picks.
 
     Core g stands for modes groups[g] to groups[g + 1]; digits holds each mode's size and its stride in its group.
-    `last` is the last core transposed. Returns the first row of `index` that is out of range, or -1.
+    `last` is the last core transposed. Returns False at an index that is negative or too large.
     """
     count, widest = len(layout), 1
     for g in range(count):
@@ -120,16 +120,15 @@ def entries(
         batch = min(_BATCH, len(index) - first)
         # Finding a batch of places first lets the processor overlap the table reads that follow.
         for m in range(batch):
-            row, bad = index[first + m], 0
-            for n in range(len(row)):
-                bad |= (row[n] + sizes[n]) | (sizes[n] - 1 - row[n])
-            if bad < 0:
-                return first + m
+            row, bad = index[first + m], False
             for g in range(count):
                 place = 0
                 for n in range(np.uint64(groups[g]), np.uint64(groups[g + 1])):
-                    place += (row[n] + (sizes[n] if row[n] < 0 else 0)) * strides[n]
+                    bad |= np.uint64(row[n]) >= np.uint64(sizes[n])
+                    place += row[n] * strides[n]
                 places[m, g] = layout[g, 0] + place * layout[g, 3]
+            if bad:
+                return False
         for m in range(batch):
             v, power = window(data, places[m, 0], 1, layout[0, 3], 0), 0
             for g in range(1, count - 1):
@@ -144,4 +143,4 @@ def entries(
                 value += (v[0, a] if count > 1 else 1) * tail[a]
             out[first + m], powers[first + m] = value, power
     keep_alive(space)
-    return -1
+    return True

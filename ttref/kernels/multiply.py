@@ -6,10 +6,13 @@ from numpy.typing import NDArray
 from ttref.kernels.fortran import fortran
 from ttref.kernels.jit import leaf
 from ttref.kernels.tiles import (
+    DOT_COLUMNS,
+    DOT_ROWS,
     HAS_MASKED_VECTORS,
     LANES,
     MEDIUM_ROWS,
     WIDE_VECTORS,
+    dot_tile,
     medium_tile,
     narrow_tile,
     row_tile,
@@ -20,8 +23,9 @@ from ttref.kernels.views import SCRATCH_ENTRIES, scratch
 PLAIN, TRANSPOSED, ADJOINT = ord("N"), ord("T"), ord("C")
 _UPPER = ord("U")
 # Past these sizes, in entries, packing pays and BLAS is faster than tiles.
-_TILED_DEPTH = 192 if HAS_MASKED_VECTORS else 0
-_TILED_ENTRIES = 1 << 15
+_TILED_DEPTH = 256 if HAS_MASKED_VECTORS else 0
+_TILED_ENTRIES = 1 << 16 if HAS_MASKED_VECTORS else 0
+_DOT_DEPTH = 512  # rows are cut to this length, to stay in cache
 
 
 @leaf
@@ -68,29 +72,48 @@ def tiled(how: int, alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray)
 
 
 @leaf
+def _dots(alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray, lower_only: bool) -> None:
+    """C = alpha A B^T for real matrices, added to C if `add`."""
+    for k in range(0, a.shape[1], _DOT_DEPTH):
+        for i in range(0, len(a), DOT_ROWS):
+            a_at, b_at = np.int64(a.ctypes.data) + i * a.strides[0] + 8 * k, np.int64(b.ctypes.data) + 8 * k
+            for j in range(0, min(i + DOT_ROWS, len(b)) if lower_only else len(b), DOT_COLUMNS):
+                c_at = np.int64(c.ctypes.data) + i * c.strides[0] + 8 * j
+                places = (a_at, a.strides[0], b_at + j * b.strides[0], b.strides[0], c_at, c.strides[0])
+                dot_tile(places, (len(a) - i, len(b) - j, min(_DOT_DEPTH, a.shape[1] - k)), alpha, add or k > 0)
+
+
+@leaf
 def gemm(how_a: int, how_b: int, alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray) -> None:
     """C = alpha how_a(A) how_b(B), added to C if `add`."""
     depth = a.shape[1] if how_a == PLAIN else a.shape[0]
-    if depth <= _TILED_DEPTH and how_b != PLAIN and b.size <= SCRATCH_ENTRIES:
+    if how_b == PLAIN:
+        if depth <= _TILED_DEPTH and (a.size <= _TILED_ENTRIES or b.shape[1] <= 2 * LANES):
+            tiled(how_a, alpha, a, b, add, c)
+            return
+    elif how_a == PLAIN and c.itemsize == 8 and depth >= 48 and len(b) * min(depth, _DOT_DEPTH) <= 2 * _TILED_ENTRIES:
+        _dots(alpha, a, b, add, c, False)
+        return
+    elif depth <= _TILED_DEPTH and b.size <= SCRATCH_ENTRIES:
         turned = scratch(c, depth, c.shape[1])
         transpose_into(b, turned, how_b == ADJOINT)
         tiled(how_a, alpha, a, turned, add, c)
-    elif depth <= _TILED_DEPTH and how_b == PLAIN and (max(a.size, b.size) <= _TILED_ENTRIES or len(c) <= 8):
-        tiled(how_a, alpha, a, b, add, c)
-    else:  # BLAS is column-major, so it is asked for the transposed product
-        shape = (how_b, how_a, c.shape[1], c.shape[0], depth)
-        fortran("dgemm", "zgemm", shape + (alpha, b, step_of(b), a, step_of(a), 1.0 * add, c, step_of(c)))  # noqa: RUF005
+        return
+    shape = (how_b, how_a, c.shape[1], c.shape[0], depth)  # BLAS is column-major, so it gets the transposed product
+    fortran("dgemm", "zgemm", shape + (alpha, b, step_of(b), a, step_of(a), 1.0 * add, c, step_of(c)))  # noqa: RUF005
 
 
 @leaf
 def gram(a: NDArray, out: NDArray) -> None:
     """out = A A^H."""
-    if a.size <= SCRATCH_ENTRIES:
+    if a.itemsize == 8 and len(a) * min(a.shape[1], _DOT_DEPTH) <= 2 * _TILED_ENTRIES:
+        _dots(1.0, a, a, False, out, True)
+    elif a.size <= SCRATCH_ENTRIES:
         gemm(PLAIN, ADJOINT, 1.0, a, a, False, out)
-        return
-    fortran("dsyrk", "zherk", (_UPPER, ADJOINT, a.shape[0], a.shape[1], 1.0, a, step_of(a), 0.0, out, step_of(out)))
-    for i in range(len(a)):
-        for j in range(i):
+    else:
+        fortran("dsyrk", "zherk", (_UPPER, ADJOINT, len(a), a.shape[1], 1.0, a, step_of(a), 0.0, out, step_of(out)))
+    for j in range(len(a)):
+        for i in range(np.uint64(j + 1), np.uint64(len(a))):
             out[j, i] = np.conj(out[i, j])
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ttref.kernels.jit import kernel, leaf
 from ttref.kernels.multiply import ADJOINT, PLAIN, abs2, gemm, gram, tiled
 from ttref.kernels.rows import copy_row, row_norm2, scale_row
+from ttref.kernels.views import window
 
 # What is left of a row counts as rounding noise below this fraction of the row's norm.
 NOISE = 16 * 2.0**-52
@@ -25,15 +26,15 @@ def cholesky(g: NDArray, tolerance2: float, factor: NDArray, pivots: NDArray, wo
     It also stops when `factor` is full, or the trace left is at most `tolerance2`. `work` is (2, len(g)).
     """
     n = len(g)
-    left, growth = work[0], work[1]
+    left, growth = window(work[0], 0, 1, n, 0), work[1]
     for j in range(n):
-        left[j] = g[j, j].real
+        left[0, j] = g[j, j].real
     for k in range(len(factor)):
         p, largest, total = 0, 0.0, 0.0
         for j in range(n):
-            total += max(left[j].real, 0.0)
-            if left[j].real > largest:
-                p, largest = j, left[j].real
+            total += max(left[0, j].real, 0.0)
+            if left[0, j].real > largest:
+                p, largest = j, left[0, j].real
         if largest == 0.0 or (k > 0 and total <= tolerance2):
             return k
         # LINPACK's condition estimate: solve with the triangle for a right-hand side chosen to grow.
@@ -43,16 +44,13 @@ def cholesky(g: NDArray, tolerance2: float, factor: NDArray, pivots: NDArray, wo
         growth[k] = ((-size if known.real > 0 else size) - known) / pivot
         if abs2(growth[k]) > _CONDITION**2:
             return k
-        for j in range(n):
-            factor[k, j] = np.conj(g[p, j])
-        tiled(ADJOINT, -1.0, factor[:k, p : p + 1], factor[:k], True, factor[k : k + 1])
-        scale_row(factor, k, 1 / pivot)
-        for j in range(n):
-            left[j] -= abs2(factor[k, j])
-        pivots[k] = p
-        for t in range(k):
-            factor[k, pivots[t]] = 0
-        factor[k, p], left[p] = pivot, -1.0
+        tiled(ADJOINT, 1.0, factor[:k, p : p + 1], factor[:k], False, factor[k : k + 1])
+        row, g_row, scale = window(factor[k], 0, 1, n, 0), window(g[p], 0, 1, n, 0), 1 / pivot
+        for j in range(n):  # rows already chosen are marked by an infinity, and get an exact zero
+            value = (np.conj(g_row[0, j]) - row[0, j]) * (scale if left[0, j].real > -np.inf else 0.0)
+            row[0, j] = value
+            left[0, j] -= abs2(value)
+        pivots[k], row[0, p], left[0, p] = p, pivot, -np.inf
     return len(factor)
 
 
@@ -118,10 +116,10 @@ def _deflate(e: NDArray, q: NDArray, first: int, rows: NDArray, lower: NDArray, 
 
 
 @kernel
-def reveal(e: NDArray, tolerance2: float, need_basis: bool) -> tuple[NDArray, NDArray, float]:
+def reveal(e: NDArray, tolerance2: float, need_basis: bool, noise_level: float) -> tuple[NDArray, NDArray, float]:
     """E ~ L Q, with few and nearly orthonormal rows in Q. Returns L, Q and the squared error; destroys E.
 
-    The error is at most the tolerance, or else NOISE times each row's norm. Without `need_basis` Q may be unfinished.
+    The error is at most the tolerance, or else `noise_level` times each row's norm. Without `need_basis` Q may be unfinished.
     """
     n, m = e.shape
     most, panel_limit = min(n, m), min(n, 2 * m + 16)
@@ -136,7 +134,7 @@ def reveal(e: NDArray, tolerance2: float, need_basis: bool) -> tuple[NDArray, ND
         rows[j] = j
     error2 = _measure(e, rows, norms)
     for j in range(n):
-        noise[j] = NOISE**2 * norms[j]
+        noise[j] = noise_level**2 * norms[j]
     rank, count = 0, _retire(e, rows, n, norms, noise)
     while count > 0 and rank < most and (rank == 0 or error2 > tolerance2):
         panel, stage2 = min(count, panel_limit), error2

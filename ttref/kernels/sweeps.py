@@ -12,11 +12,12 @@ from ttref.kernels.jit import kernel
 from ttref.kernels.multiply import ADJOINT, PLAIN, TRANSPOSED, gemm
 from ttref.kernels.reveal import NOISE, cholesky, reveal
 from ttref.kernels.rows import copy_row, rescale, row_norm2, scale_row
-from ttref.kernels.truncate import polish, truncate
+from ttref.kernels.truncate import ROUGH, polish, truncate
 from ttref.kernels.views import window
 
-# What a sweep does at each bond: drop only rounding noise; that, with orthonormal cores to rounding; or truncate.
-REDUCE, ORTHOGONALIZE, TRUNCATE = 0, 1, 2
+# What a sweep does at each bond: drop only rounding noise; that, with cores orthonormal to rounding; truncate; or
+# truncate so nearly as the SVD does that the error is orthogonal to the result from the other side too.
+REDUCE, ORTHOGONALIZE, TRUNCATE, TRUNCATE_TWO_WAY = 0, 1, 2, 3
 
 
 @kernel
@@ -36,48 +37,37 @@ def _absorb(data: NDArray, core: NDArray, forward: bool, carry: NDArray) -> NDAr
 
 
 @kernel
-def _reduce(m: NDArray) -> tuple[NDArray, NDArray]:
+def _reduce(m: NDArray, noise: float) -> tuple[NDArray, NDArray]:
     """M = L Q to rounding in each row, however small: the rest of the train may magnify it."""
     norms = np.empty(len(m))
     for j in range(len(m)):
         norms[j] = np.sqrt(row_norm2(m, j))
         scale_row(m, j, 1 / norms[j] if norms[j] > 0 else 0.0)
-    lower, q, _ = reveal(m, 0.0, True)
+    lower, q, _ = reveal(m, 0.0, True, noise)
     for j in range(len(m)):
         scale_row(lower, j, norms[j])
     return lower, q
 
 
 @kernel
-def reduce_weighted(
-    m: NDArray, weights: NDArray, skip_budget: float, drop_budget: float
-) -> tuple[NDArray, NDArray, float, float]:
-    """M ~ L Q, where an error in row j costs its norm times weights[j]. Destroys M.
-
-    Rows are left out whole for a cost of up to `skip_budget`, and the rest are approximated for up to `drop_budget`.
-    Returns L, Q and bounds on the two costs.
-    """
-    if drop_budget == 0:
-        lower, q = _reduce(m)
-        return lower, q, 0.0, 0.0
-    n, count, skipped = len(m), 0, 0.0
+def reduce_weighted(m: NDArray, weights: NDArray, tolerance: float) -> tuple[NDArray, NDArray]:
+    """M ~ L Q, within about `tolerance` once row j is multiplied by weights[j]. Destroys M."""
+    if tolerance == 0:
+        return _reduce(m, NOISE)
+    n, count = len(m), 0
     kept = np.empty(n, np.int64)
     for j in range(n):
-        cost = weights[j] * np.sqrt(row_norm2(m, j))
-        if cost <= skip_budget / n:
-            skipped += cost
-        else:
-            copy_row(m, j, weights[j] / drop_budget, m, count)
+        if weights[j] * np.sqrt(row_norm2(m, j)) > tolerance / 8:
+            copy_row(m, j, weights[j] / tolerance, m, count)
             kept[count] = j
             count += 1
     if count == 0:
         scale_row(m, 0, 0.0)
-    few, q, error2 = reveal(m[: max(count, 1)], 1 / max(count, 1), True)
+    few, q, _ = reveal(m[: max(count, 1)], 1.0, True, NOISE)
     lower = np.zeros((n, len(q)), m.dtype)
     for k in range(count):
-        copy_row(few, k, drop_budget / weights[kept[k]], lower, kept[k])
-    # Past the budget there is only rounding noise, which every route has.
-    return lower, q, skipped, drop_budget * min(np.sqrt(count * error2), 1.0)
+        copy_row(few, k, tolerance / weights[kept[k]], lower, kept[k])
+    return lower, q
 
 
 @kernel
@@ -91,25 +81,32 @@ def sweep(
     bonds: int,
     skipped: int,
     max_rank: int,
+    noise: float,
     out: NDArray,
-) -> tuple[int, NDArray, NDArray, int, float]:
+) -> tuple[int, NDArray, NDArray, int, float, float]:
     """Push `carry` through the cores, leaving right-orthogonal ones at the end of `out`.
 
     To TRUNCATE, the train must have norm 1 and be orthogonal on both sides of `carry`. After `skipped` steps, the
     squared error `budget2` is shared among `bonds` bonds, and what one leaves goes to the next.
-    Returns where the cores start in `out`, their layout, the last carry, its power of two, and the squared error.
+    Returns where the cores start in `out`, their layout, the last carry, its power of two, and the two
+    squared errors of `truncate`.
     """
-    count, end, exponent, error2 = len(layout), len(out), 0, 0.0
+    count, end, exponent, error2, rough2 = len(layout), len(out), 0, 0.0, 0.0
     made = np.empty((count, 4), np.int64)
     for step in range(count):
         core, width = layout[step if forward else count - 1 - step], carry.shape[1]
         m = _absorb(data, core, forward, carry)
-        if task == TRUNCATE:
+        if task >= TRUNCATE:
             share2 = (budget2 - error2) / max(bonds + skipped - step, 1) if step >= skipped else 0.0
-            carry, q, dropped2 = truncate(m, max(share2, NOISE**2), max_rank)
-            error2 += dropped2
+            share2, given = max(share2, noise**2), carry
+            allowed2 = share2 * (ROUGH if task == TRUNCATE else ROUGH**2)
+            carry, q, dropped2, pivoted2 = truncate(m, share2, max_rank, allowed2)
+            if task == TRUNCATE_TWO_WAY and pivoted2 > max(dropped2 / 8, 16 * noise**2):
+                m = _absorb(data, core, forward, given)
+                carry, q, dropped2, pivoted2 = truncate(m, share2, max_rank, pivoted2 * ROUGH**3)
+            error2, rough2 = error2 + dropped2, rough2 + pivoted2
         else:
-            carry, q = _reduce(m)
+            carry, q = _reduce(m, noise)
             if task == ORTHOGONALIZE:
                 carry, q = polish(carry, q)
             exponent += rescale(carry)
@@ -119,7 +116,7 @@ def sweep(
         row[0], row[1], row[2], row[3] = end, len(q), core[2], width
     for n in range(count):
         made[n, 0] -= end
-    return end, made, carry, exponent, error2
+    return end, made, carry, exponent, error2, rough2
 
 
 @kernel

@@ -54,6 +54,22 @@ class _Vectors:
         pointer = self.pointer(address, 8 * LANES * vector, _VECTOR)
         self._call(f"llvm.masked.store.v{LANES}f64.p0", ir.VoidType(), value, pointer, _INT32(8), mask)
 
+    def rows(self, first: Any, down: Any, count: Any, height: int) -> list[Any]:
+        """The addresses of `height` rows; those past `count` repeat the first, which is safe to read."""
+        b = self.builder
+        return [
+            b.select(b.icmp_signed("<", _INT64(i), count), b.add(first, b.mul(down, _INT64(i))), first)
+            for i in range(height)
+        ]
+
+    def sums(self, vectors: list[Any]) -> Any:
+        """A vector whose first lanes are the sums of `vectors`: neighbours are added, level by level."""
+        even, odd = (ir.Constant(ir.VectorType(_INT32, LANES), list(range(k, 2 * LANES, 2))) for k in (0, 1))
+        for _ in range(LANES.bit_length() - 1):
+            pairs = zip(vectors[::2], vectors[1::2] or vectors)
+            vectors = [self.builder.fadd(*(self.builder.shuffle_vector(*pair, k) for k in (even, odd))) for pair in pairs]
+        return vectors[0]
+
     def fma(self, a: Any, b: Any, c: Any) -> Any:
         return self._call(f"llvm.fmuladd.v{LANES}f64", _VECTOR, a, b, c)
 
@@ -71,9 +87,7 @@ def _tile(height: int, width: int) -> Any:
             v = _Vectors(builder)
             masks = [v.mask(j * LANES, doubles) for j in range(width)]
             present = [builder.icmp_signed("<", _INT64(i), rows) for i in range(height)]
-            a_rows = [
-                builder.select(present[i], builder.add(a, builder.mul(a_down, _INT64(i))), a) for i in range(height)
-            ]
+            a_rows = v.rows(a, a_down, rows, height)
             sums = [[cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in masks] for _ in a_rows]
             signs = builder.select(values[4], _VECTOR([1.0, -1.0] * (LANES // 2)), _VECTOR([-1.0, 1.0] * (LANES // 2)))
             with cgutils.for_range(builder, depth) as loop:
@@ -102,6 +116,42 @@ def _tile(height: int, width: int) -> Any:
         return types.none(like, *integers, types.float64, types.boolean, types.boolean), generate
 
     return tile
+
+
+DOT_ROWS, DOT_COLUMNS = LANES // 2, 4
+
+
+@intrinsic
+def dot_tile(_typing: Any, places: Any, sizes: Any, alpha: Any, add: Any) -> Any:
+    """A tile of C = alpha A B^T (+ C) for real matrices: inner products of rows, with no transposed copy."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        a, a_down, b, b_down, c, c_down = cgutils.unpack_tuple(builder, values[0])
+        rows, columns, depth = cgutils.unpack_tuple(builder, values[1])
+        v = _Vectors(builder)
+        a_rows, b_rows = v.rows(a, a_down, rows, DOT_ROWS), v.rows(b, b_down, columns, DOT_COLUMNS)
+        sums = [[cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in b_rows] for _ in a_rows]
+
+        def accumulate(first: Any, mask: Any) -> None:
+            offset = builder.mul(first, _INT64(8))
+            vectors = [v.load(builder.add(row, offset), 0, mask) for row in b_rows]
+            for row, totals in zip(a_rows, sums):
+                factor = v.load(builder.add(row, offset), 0, mask)
+                for total, vector in zip(totals, vectors):
+                    builder.store(v.fma(factor, vector, builder.load(total)), total)
+
+        whole = builder.and_(depth, _INT64(-LANES))
+        with cgutils.for_range_slice(builder, _INT64(0), whole, _INT64(LANES)) as (first, _):
+            accumulate(first, v.mask(0, _INT64(LANES)))
+        accumulate(whole, v.mask(0, builder.sub(depth, whole)))
+        mask = builder.and_(v.mask(0, columns), v.mask(0, _INT64(DOT_COLUMNS)))
+        for i, totals in enumerate(sums):
+            with builder.if_then(builder.icmp_signed("<", _INT64(i), rows), likely=True):
+                c_row = builder.add(c, builder.mul(c_down, _INT64(i)))
+                old = v.load(c_row, 0, builder.and_(mask, v.splat(values[3])))
+                v.store(v.fma(v.splat(values[2]), v.sums([builder.load(t) for t in totals]), old), c_row, 0, mask)
+
+    return types.none(types.UniTuple(types.int64, 6), types.UniTuple(types.int64, 3), types.float64, types.boolean), generate
 
 
 # Each shape fills the registers: 32 of them with eight lanes, 16 with four.
