@@ -4,8 +4,17 @@ from contextlib import chdir
 from doctest import ELLIPSIS, NORMALIZE_WHITESPACE
 
 import pytest
+import scipy.linalg  # noqa: F401 (loads its BLAS, so that the limit reaches it)
 from sybil import Sybil
 from sybil.parsers.markdown import PythonCodeBlockParser, SkipParser
+from threadpoolctl import threadpool_limits
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """The dense oracles are small, and run many times slower while NumPy's and SciPy's thread pools compete."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 @pytest.fixture(scope="module")

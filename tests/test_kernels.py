@@ -61,7 +61,11 @@ def test_reveal_factors_any_spectrum(rows, columns, digits, tolerance, is_comple
 def test_reveal_is_not_fooled_by_kahans_matrix():
     """Its pivots stay large although it is nearly singular."""
     n, angle = 90, 1.2
-    a = np.sin(angle) ** np.arange(n) * (np.eye(n) - np.cos(angle) * np.tri(n, k=-1)) * (1 - 1e-9) ** np.arange(n)[:, None]
+    a = (
+        np.sin(angle) ** np.arange(n)
+        * (np.eye(n) - np.cos(angle) * np.tri(n, k=-1))
+        * (1 - 1e-9) ** np.arange(n)[:, None]
+    )
     lower, q, _ = reveal(a.copy(), 0.0, True, NOISE)
     assert np.linalg.norm(q @ q.T - np.eye(len(q)), 2) <= 1e-5
     assert np.linalg.norm(a - lower @ q) <= 30 * EPS * np.linalg.norm(a)

@@ -32,7 +32,7 @@ def thread_settings():
 
 def compare_with_workers(kind):
     expected = work()
-    with threadpoolctl.threadpool_limits(3, "blas"):
+    with threadpoolctl.threadpool_limits(2, "blas"):
         before = thread_settings()
         with ThreadPoolExecutor(4) if kind == "threads" else multiprocessing.get_context(kind).Pool(2) as pool:
             results = list(pool.map(work, range(4)))
@@ -55,7 +55,7 @@ def test_workers_agree_with_their_parent(kind, layer):
     assert child.returncode == 0, child.stderr
 
 
-@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("count", [1, 2])
 def test_thread_settings_survive_a_call_and_do_not_change_its_result(count):
     expected, original = work(), numba.get_num_threads()
     try:

@@ -91,7 +91,8 @@ def test_one_spike_in_a_smooth_array_is_kept(position, height, rtol):
     array = smooth((2,) * 22)
     array.flat[position] += height
     x = TT.from_dense(array, rtol=rtol)
-    assert np.linalg.norm(dense(x.cores) - array) <= rtol * np.linalg.norm(array)
+    error = np.linalg.norm(dense(x.cores) - array) / np.linalg.norm(array)
+    assert error <= rtol
 
 
 @each_train_compressor

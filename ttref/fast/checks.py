@@ -30,7 +30,7 @@ def as_numeric(array: ArrayLike, name: str) -> NDArray:
     return result
 
 
-def working_dtype(*arrays: NDArray) -> type[np.float64] | type[np.complex128]:
+def working_dtype(*arrays: Any) -> type[np.float64] | type[np.complex128]:
     return np.complex128 if any(array.dtype.kind == "c" for array in arrays) else np.float64
 
 

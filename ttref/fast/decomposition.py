@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ttref.fast import plain
 from ttref.fast.checks import Accuracy, as_rng, working_dtype
 from ttref.fast.packed import Packed, mirror, pack
+from ttref.fast.pairing import Paired
 from ttref.fast.rounding import without_redundancy
 from ttref.fast.tall import OutOfRange, Tall, checked_norm2, power_of_two, project_on_guess
 from ttref.fast.threads import serial_blas
@@ -59,7 +60,9 @@ class _Progress:
             rank, size = self.rank, self.shape.pop()
             share2 = max((budget**2 - self.error2) / len(self.shape), NOISE**2 * self.norm2)
             route = plain.truncate if self.accuracy.plain else split
-            matrix, q, error2 = route(np.ascontiguousarray(matrix.reshape(-1, size * rank)), share2, self.accuracy.max_rank)
+            matrix, q, error2 = route(
+                np.ascontiguousarray(matrix.reshape(-1, size * rank)), share2, self.accuracy.max_rank
+            )
             self.cores.append(q.reshape(-1, size, rank))
             self.error2 += error2
         return matrix
@@ -140,7 +143,7 @@ def _decompose(x: Tall, shape: Sequence[int], accuracy: Accuracy, rng: Any) -> t
     state, exponent = _Progress(shape, accuracy), x.exponent
     while len(state.shape) > 1 and x.array.size > _SMALL and not accuracy.plain:
         x, state = _shrink(x, state, as_rng(rng))
-    first = _split_directly(x, state, len(state.shape) - 1).array.reshape(1, shape[0], -1)
+    first = _split_directly(x, state, len(state.shape) - 1).read(slice(None)).reshape(1, shape[0], -1)
     power = math.frexp(math.sqrt(state.norm2))[1]
     error = math.sqrt((state.error2 + state.guess_error**2) / state.norm2)
     return without_redundancy(pack([first * 2.0**-power, *state.cores[::-1]], exponent + power), error)
@@ -155,10 +158,10 @@ def decompose(array: NDArray, accuracy: Accuracy, rng: Any, name: str = "array")
 
 
 def _decompose_flat(
-    array: NDArray, shape: Sequence[int], accuracy: Accuracy, rng: Any, name: str
+    array: NDArray | Paired, shape: Sequence[int], accuracy: Accuracy, rng: Any, name: str
 ) -> tuple[Packed, float]:
-    x = Tall(array.reshape(-1, 1))
-    with serial_blas() if array.size > _SMALL and not accuracy.plain else nullcontext():
+    x = Tall(array.reshape(-1, shape[-1]))
+    with serial_blas() if array.size > _SMALL else nullcontext():
         try:
             return _decompose(x, shape, accuracy, rng)
         except OutOfRange:
@@ -171,8 +174,6 @@ def _decompose_flat(
 def decompose_matrix(
     matrix: NDArray, rows: Sequence[int], columns: Sequence[int], accuracy: Accuracy, rng: Any
 ) -> tuple[Packed, float]:
-    """The train over the modes (I_n J_n) of a matrix. Pairing the modes takes one copy."""
-    sizes, positions = [*rows, *columns], [*range(0, 2 * len(rows), 2), *range(1, 2 * len(rows), 2)]
-    wide = [n for n, size in enumerate(sizes) if size > 1]  # NumPy allows only 64 axes
-    paired = matrix.reshape([sizes[n] for n in wide]).transpose(np.argsort([positions[n] for n in wide]))
-    return _decompose_flat(np.ascontiguousarray(paired), np.multiply(rows, columns).tolist(), accuracy, rng, "matrix")
+    """The train over the modes (I_n J_n) of a matrix, and its relative error."""
+    shape = np.multiply(rows, columns).tolist()
+    return _decompose_flat(Paired.of(matrix, rows, columns), shape, accuracy, rng, "matrix")

@@ -10,7 +10,6 @@ from ttref.fast.packed import Packed, mirror, pack
 from ttref.kernels.truncate import split
 
 
-
 def permute(x: Packed, order: Sequence[int], accuracy: Accuracy) -> tuple[Packed, float]:
     """Bubble sort, with the orthogonality centre riding along, dropping only noise; then one rounding."""
     targets = np.argsort(order)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ttref.fast.checks import Accuracy
 from ttref.fast.packed import Packed, ldexp, magnitude, mirror, pack
+from ttref.fast.threads import serial_blas
 from ttref.kernels.reveal import NOISE
 
 
@@ -30,13 +31,14 @@ def _left_orthogonalize(cores: list[NDArray], count: int) -> int:
     """Make the first `count` cores left-orthogonal, in place. Returns the power of two taken out."""
     exponent = 0
     for n in range(count):
-        q, r = scipy.linalg.qr(cores[n].reshape(-1, cores[n].shape[2]), mode="economic", check_finite=False)
+        q, r = np.linalg.qr(cores[n].reshape(-1, cores[n].shape[2]))
         power = math.frexp(magnitude(r).max())[1]
         cores[n], cores[n + 1] = q.reshape(*cores[n].shape[:2], -1), np.tensordot(ldexp(r, -power), cores[n + 1], 1)
         exponent += power
     return exponent
 
 
+@serial_blas()  # NumPy and SciPy each bring a thread pool, and the two fight
 def orthogonalize(x: Packed, center: int) -> Packed:
     cores = x.cores()
     exponent = x.exponent + _left_orthogonalize(cores, center)
@@ -45,6 +47,7 @@ def orthogonalize(x: Packed, center: int) -> Packed:
     return pack(mirror(cores), exponent)
 
 
+@serial_blas()
 def round_packed(x: Packed, accuracy: Accuracy) -> tuple[Packed, float]:
     x = orthogonalize(x, len(x.layout) - 1)
     cores = x.cores()

@@ -16,8 +16,7 @@ from ttref.fast.checks import Accuracy
 from ttref.fast.packed import Packed, join, mirror, pack
 from ttref.fast.threads import WORTH_THREADS, run_all, serial_blas, thread_count
 from ttref.kernels import sweeps
-from ttref.kernels.reveal import NOISE
-from ttref.kernels.truncate import truncate
+from ttref.kernels.reveal import NOISE, reveal
 
 # The cores are orthonormal to about 1e-7 while they are truncated, so the measured errors are that uncertain.
 _SAFETY = 1 - 1e-5
@@ -62,7 +61,9 @@ def _inwards(x: Packed, task: int, left_end: int, right_start: int, noise: float
     """Sweep the cores before `left_end` forwards and those from `right_start` backwards."""
     left, right = Packed(x.data, x.layout[:left_end], x.exponent), Packed(x.data, x.layout[right_start:])
     return run_all(
-        lambda forward: sweep(left if forward else right, task, forward=forward, noise=noise), (True, False), thread_count(x.flops())
+        lambda forward: sweep(left if forward else right, task, forward=forward, noise=noise),
+        (True, False),
+        thread_count(x.flops()),
     )
 
 
@@ -124,8 +125,8 @@ def truncate_halves(left: Swept, right: Swept, accuracy: Accuracy) -> tuple[Pack
         return cut(left.cores, sweeps.TRUNCATE, carry=link.T.copy(), budget2=budget2, bonds=before - 1)
 
     # Where the middle bond needs no cut, the right half may need none either: then the left half need not wait.
-    whole = len(truncate(link.copy(), max(budget2, noise**2), accuracy.max_rank, 0.0)[1]) == max(link.shape)
-    if whole:
+    uncut = len(reveal(link.copy(), max(100 * budget2, noise**2), False, noise)[1])
+    if max(link.shape) == uncut <= accuracy.max_rank:
         out, last = run_all(outwards, (True, False), thread_count(right.cores.flops()))
         if out.cores.data.size == right.cores.data.size and last.cores.layout[-1, 3] == len(link):
             result = _finished(join(last.cores, right.cores), norm * last.carry[0, 0])

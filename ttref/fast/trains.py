@@ -213,7 +213,9 @@ class TTMatrix(Train):
     def entries(self, rows: ArrayLike, cols: ArrayLike) -> NDArray:
         """The entries (18) at the multi-indices in `rows` and `cols`, each (M, N). At most O(M N P^2)."""
         sides = (rows, self.row_shape, "rows"), (cols, self.col_shape, "cols")
-        parts = [evaluation.wrapped(_as_index(at, len(shape), name), np.array(shape), name) for at, shape, name in sides]
+        parts = [
+            evaluation.wrapped(_as_index(at, len(shape), name), np.array(shape), name) for at, shape, name in sides
+        ]
         if len(parts[0]) != len(parts[1]):
             raise ValueError(f"rows has {len(parts[0])} indices, but cols has {len(parts[1])}")
         return evaluation.entries(self._packed, parts[0] * self.col_shape + parts[1])

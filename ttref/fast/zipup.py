@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ttref.fast.checks import Accuracy, as_rng, check_dense_size
 from ttref.fast.packed import Packed, ldexp, mirror, pack
-from ttref.fast.rounding import Swept, truncate_halves
+from ttref.fast.rounding import Swept, round_packed, truncate_halves
 from ttref.fast.threads import run_all, serial_blas, thread_count
 from ttref.kernels.reveal import NOISE
 from ttref.kernels.rows import rescale
@@ -25,6 +25,9 @@ from ttref.kernels.sweeps import reduce_weighted
 _RISK = 1e-6
 _SHARE = 0.1  # of rtol, for the bound on what the inward sweeps drop
 _TRUSTED_MARGIN = 200  # up to this margin, a loss that the sketch cannot tell from rounding counts as rounding
+_TRIMMED_RANK = 8  # a factor of higher rank is rounded first
+
+_Sketch = tuple[NDArray, int]  # a matrix and its power of two
 
 
 class _Pair(NamedTuple):
@@ -71,7 +74,7 @@ def _sketched(m: NDArray, width: int, rng: np.random.Generator) -> NDArray:
     return m if m.shape[1] <= width else m @ (rng.standard_normal((m.shape[1], width)) / math.sqrt(width))
 
 
-def _row_norms(pairs: list[_Pair], rng: np.random.Generator) -> list[tuple[NDArray, int]]:
+def _row_norms(pairs: list[_Pair], rng: np.random.Generator) -> list[_Sketch]:
     """For each bond from the right end on, estimates of the right interface's row norms, and their power of two."""
     carry, exponent, width = np.ones((1, 1), pairs[0].x.dtype), 0, min(8 + len(pairs) // 16 * 4, 64)
     norms = [(np.ones(1), 0)]
@@ -95,8 +98,8 @@ def _inwards(pairs: list[_Pair], opposite: list[_Pair], count: int, rtol: float,
     return Swept(pack(cores[::-1], exponent), carry)
 
 
-def _sketch_both(pairs: list[_Pair], half: Swept, width: int, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
-    """One sketch of the exact half of the product and of its swept form, both in the units of the latter."""
+def _sketch_both(pairs: list[_Pair], half: Swept, width: int, rng: np.random.Generator) -> tuple[_Sketch, _Sketch]:
+    """One and the same sketch of the exact half of the product, and of its swept form less its power of two."""
     exact = kept = np.ones((1, 1), half.carry.dtype)
     exact_power = kept_power = 0
     for pair, core in zip(reversed(pairs), reversed(half.cores.cores())):
@@ -104,28 +107,50 @@ def _sketch_both(pairs: list[_Pair], half: Swept, width: int, rng: np.random.Gen
         both = _sketched(np.concatenate([pair.absorb(exact), rows]), width, rng)
         exact, kept = both[: pair.left_rank], both[pair.left_rank :]
         exact_power, kept_power = exact_power + rescale(exact), kept_power + rescale(kept)
-    return ldexp(exact, exact_power - half.cores.exponent), ldexp(half.carry @ kept, kept_power)
+    return (exact, exact_power), (kept, kept_power)
 
 
-def inward_halves(sides: list[list[_Pair]], rtol: float, rng: Any) -> tuple[Swept, Swept, float]:
+def _joined(left: _Sketch, link: NDArray | None, right: _Sketch, exponent: int) -> NDArray:
+    return ldexp(left[0].T @ (right[0] if link is None else link @ right[0]), left[1] + right[1] + exponent)
+
+
+def _sides(a: list[NDArray], x: list[NDArray]) -> list[list[_Pair]]:
+    """The pairs as the left half reads them, mirrored, and as the right half does."""
+    return [list(map(_pair, mirror(a), mirror(x))), list(map(_pair, a, x))]
+
+
+def _trimmed(cores: list[NDArray], rtol: float) -> tuple[list[NDArray], int]:
+    """A factor without what is below `rtol`, and its power of two. Rounding also sorts each bond by importance."""
+    if not rtol or max(map(len, cores)) <= _TRIMMED_RANK:
+        return cores, 0
+    packed = round_packed(pack(cores), Accuracy(rtol))[0]
+    return [new.reshape(len(new), *old.shape[1:-1], -1) for new, old in zip(packed.cores(), cores)], packed.exponent
+
+
+def _inward_halves(a: list[NDArray], x: list[NDArray], rtol: float, rng: Any) -> tuple[Swept, Swept, float]:
     """Both halves of a product swept inwards, and a bound, at most `rtol`, on the relative error."""
-    order, generators = len(sides[0]), as_rng(rng).spawn(2)
-    counts, width = [order // 2, order - order // 2], min(order + 16, 128) // 8 * 8
-    threads = thread_count(sum(20.0 * pair.left_rank * pair.x.size for pair in sides[0]))
+    order, generators, exact = len(a), as_rng(rng).spawn(2), _sides(a, x)
+    counts, width = [order // 2, order - order // 2], min(order + 8, 128) // 8 * 8
+    threads = thread_count(sum(20.0 * pair.left_rank * pair.x.size for pair in exact[0]))
     margin, rounding = _margin(width, order), NOISE * math.sqrt(order)
 
-    def half(tolerance: float, k: int) -> tuple[Swept, NDArray, NDArray]:
+    def half(sides: list[list[_Pair]], tolerance: float, k: int) -> tuple[Swept, _Sketch, _Sketch]:
         swept = _inwards(sides[k], sides[1 - k], counts[k], tolerance, generators[k])
-        return swept, *(_sketch_both(sides[k], swept, width, generators[k]) if tolerance else (swept.carry,) * 2)
+        return swept, *(_sketch_both(exact[k], swept, width, generators[k]) if tolerance else [(swept.carry, 0)] * 2)
 
-    tolerance = max(rtol / margin, rounding / 4) / (4 * math.sqrt(order))
+    tolerance = max(rtol / margin, rounding / 4) / (3 * math.sqrt(order))
     while True:
-        (left, exact_left, kept_left), (right, exact_right, kept_right) = run_all(partial(half, tolerance), (0, 1), threads)
+        (a_kept, a_power), (x_kept, x_power) = _trimmed(a, tolerance), _trimmed(x, tolerance)
+        halves = run_all(partial(half, _sides(a_kept, x_kept), tolerance), (0, 1), threads)
+        (left, right), wholes, parts = zip(*halves)
+        left = left._replace(cores=left.cores._replace(exponent=left.cores.exponent + a_power + x_power))
         if not tolerance:
             return left, right, 0.0
+        unit = left.cores.exponent + right.cores.exponent
         with np.errstate(all="ignore"):  # a zero or hopeless attempt gives NaN, and the next one drops nothing
-            lost = np.linalg.norm(exact_left.T @ exact_right - kept_left.T @ kept_right)
-            lost /= np.linalg.norm(left.carry.T @ right.carry)
+            link = left.carry.T @ right.carry
+            difference = _joined(wholes[0], None, wholes[1], -unit) - _joined(parts[0], link, parts[1], 0)
+            lost = np.linalg.norm(difference) / np.linalg.norm(link)
         if lost * margin <= rtol or (lost <= rounding and margin <= _TRUSTED_MARGIN):
             return left, right, min(float(lost * margin), rtol)
         tolerance *= min(rtol / (4 * lost * margin), 0.1) if lost < 1 else 0.0
@@ -135,8 +160,7 @@ def inward_halves(sides: list[list[_Pair]], rtol: float, rng: Any) -> tuple[Swep
 
 def compress(a: list[NDArray], x: list[NDArray], accuracy: Accuracy, rng: Any) -> tuple[Packed, float]:
     """The rounded product of two well-scaled trains of the same dtype and at least two cores, and its error."""
-    sides = [list(map(_pair, mirror(a), mirror(x))), list(map(_pair, a, x))]
     with serial_blas():
-        left, right, spent = inward_halves(sides, _SHARE * accuracy.rtol, rng)
+        left, right, spent = _inward_halves(a, x, _SHARE * accuracy.rtol, rng)
         rest = max(accuracy.rtol - spent * (1 + accuracy.rtol), 0.0)
         return truncate_halves(left, right, accuracy._replace(rtol=rest))

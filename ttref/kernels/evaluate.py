@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttref.kernels.jit import kernel
-from ttref.kernels.multiply import ADJOINT, PLAIN, abs2, gemm, tiled
+from ttref.kernels.multiply import ADJOINT, PLAIN, abs2, gemm, times_row
 from ttref.kernels.rows import rescale
 from ttref.kernels.views import keep_alive, window
 
@@ -104,7 +104,14 @@ def merge(data: NDArray, layout: NDArray, forward: bool) -> tuple[NDArray, int]:
 
 @kernel
 def entries(
-    data: NDArray, layout: NDArray, last: NDArray, groups: NDArray, digits: NDArray, index: NDArray, out: NDArray, powers: NDArray
+    data: NDArray,
+    layout: NDArray,
+    last: NDArray,
+    groups: NDArray,
+    digits: NDArray,
+    index: NDArray,
+    out: NDArray,
+    powers: NDArray,
 ) -> bool:
     """out[m] 2^powers[m] = the product of the slices that index[m] picks.
 
@@ -132,15 +139,14 @@ def entries(
         for m in range(batch):
             v, power = window(data, places[m, 0], 1, layout[0, 3], 0), 0
             for g in range(1, count - 1):
-                w = window(space, (g % 2) * widest, 1, layout[g, 3], 0)
-                piece = window(data, places[m, g], layout[g, 1], layout[g, 3], layout[g, 2] * layout[g, 3])
-                tiled(PLAIN, 1.0, v, piece, False, w)
+                w, rank = window(space, (g % 2) * widest, 1, layout[g, 3], 0), layout[g, 3]
+                times_row(v, window(data, places[m, g], layout[g, 1], rank, layout[g, 2] * rank), w)
                 v = w
                 if g % 2 == 0:
                     power += rescale(v)
-            value, tail = 0 * last[0, 0], last[places[m, count - 1] - layout[count - 1, 0]]
-            for a in range(len(tail)):
-                value += (v[0, a] if count > 1 else 1) * tail[a]
+            value, tail = 0 * last[0, 0], places[m, count - 1] - layout[count - 1, 0]
+            for a in range(last.shape[1]):
+                value += (v[0, a] if count > 1 else 1) * last[np.uint64(tail), a]
             out[first + m], powers[first + m] = value, power
     keep_alive(space)
     return True

@@ -16,6 +16,7 @@ from ttref.kernels.tiles import (
     medium_tile,
     narrow_tile,
     row_tile,
+    short_row_tile,
     wide_tile,
 )
 from ttref.kernels.views import SCRATCH_ENTRIES, scratch
@@ -72,6 +73,19 @@ def tiled(how: int, alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray)
 
 
 @leaf
+def times_row(v: NDArray, b: NDArray, out: NDArray) -> None:
+    """out = v B for one row v: `tiled` without its choices, small enough to be inlined."""
+    doubles = b.shape[1] * (b.itemsize // 8)
+    for j in range(0, doubles, 4 * LANES):
+        v_at, b_at, out_at = np.int64(v.ctypes.data), np.int64(b.ctypes.data) + 8 * j, np.int64(out.ctypes.data) + 8 * j
+        places, sizes = (v_at, 0, v.itemsize, b_at, b.strides[0], out_at, 0), (1, doubles - j, len(b))
+        if doubles - j <= 2 * LANES:
+            short_row_tile(out, places, sizes, 1.0, False, False)
+        else:
+            row_tile(out, places, sizes, 1.0, False, False)
+
+
+@leaf
 def _dots(alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray, lower_only: bool) -> None:
     """C = alpha A B^T for real matrices, added to C if `add`."""
     for k in range(0, a.shape[1], _DOT_DEPTH):
@@ -88,7 +102,8 @@ def gemm(how_a: int, how_b: int, alpha: float, a: NDArray, b: NDArray, add: bool
     """C = alpha how_a(A) how_b(B), added to C if `add`."""
     depth = a.shape[1] if how_a == PLAIN else a.shape[0]
     if how_b == PLAIN:
-        if depth <= _TILED_DEPTH and (a.size <= _TILED_ENTRIES or b.shape[1] <= 2 * LANES):
+        fits = a.size <= _TILED_ENTRIES and (len(c) <= 96 or b.size <= 4 * _TILED_ENTRIES)
+        if depth <= _TILED_DEPTH and (fits or b.shape[1] <= 2 * LANES):
             tiled(how_a, alpha, a, b, add, c)
             return
     elif how_a == PLAIN and c.itemsize == 8 and depth >= 48 and len(b) * min(depth, _DOT_DEPTH) <= 2 * _TILED_ENTRIES:

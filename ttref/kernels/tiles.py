@@ -67,7 +67,9 @@ class _Vectors:
         even, odd = (ir.Constant(ir.VectorType(_INT32, LANES), list(range(k, 2 * LANES, 2))) for k in (0, 1))
         for _ in range(LANES.bit_length() - 1):
             pairs = zip(vectors[::2], vectors[1::2] or vectors)
-            vectors = [self.builder.fadd(*(self.builder.shuffle_vector(*pair, k) for k in (even, odd))) for pair in pairs]
+            vectors = [
+                self.builder.fadd(*(self.builder.shuffle_vector(*pair, k) for k in (even, odd))) for pair in pairs
+            ]
         return vectors[0]
 
     def fma(self, a: Any, b: Any, c: Any) -> Any:
@@ -151,7 +153,9 @@ def dot_tile(_typing: Any, places: Any, sizes: Any, alpha: Any, add: Any) -> Any
                 old = v.load(c_row, 0, builder.and_(mask, v.splat(values[3])))
                 v.store(v.fma(v.splat(values[2]), v.sums([builder.load(t) for t in totals]), old), c_row, 0, mask)
 
-    return types.none(types.UniTuple(types.int64, 6), types.UniTuple(types.int64, 3), types.float64, types.boolean), generate
+    return types.none(
+        types.UniTuple(types.int64, 6), types.UniTuple(types.int64, 3), types.float64, types.boolean
+    ), generate
 
 
 # Each shape fills the registers: 32 of them with eight lanes, 16 with four.
@@ -161,3 +165,4 @@ narrow_tile = _tile(8, 1)
 medium_tile = _tile(MEDIUM_ROWS, 2)
 wide_tile = _tile(4, WIDE_VECTORS)
 row_tile = _tile(1, 4)
+short_row_tile = _tile(1, 2)
