@@ -131,3 +131,10 @@ def test_a_compressible_array_needs_at_most_half_its_size_again(shape):
     finally:
         tracemalloc.stop()
     assert peak <= array.nbytes / 2
+
+
+@pytest.mark.parametrize("shape", [(40, 9001), (5, 1, 7, 12001)])
+@pytest.mark.parametrize("rtol", [1e-3, 1e-10])
+def test_a_long_last_mode(shape, rtol):
+    array = smooth(shape)
+    assert_compressed(TT.from_dense(array, rtol=rtol), array, rtol=rtol)

@@ -155,7 +155,7 @@ class Train:
         return self * -1.0
 
     def _times(self, number: Any, divide: bool) -> Self:
-        if not isinstance(number, numbers.Number | np.bool_ | np.ndarray) or getattr(number, "ndim", 0):
+        if not isinstance(number, numbers.Number | np.bool_ | np.ndarray) or getattr(number, "shape", ()) != ():
             return NotImplemented
         value: Any = float(number) if isinstance(number, numbers.Real) else number
         factor = as_finite(value, "the factor")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ttref.fast import plain
 from ttref.fast.checks import Accuracy, as_rng, working_dtype
 from ttref.fast.packed import Packed, mirror, pack
-from ttref.fast.pairing import Paired
+from ttref.fast.reordering import Reordered
 from ttref.fast.rounding import without_redundancy
 from ttref.fast.tall import OutOfRange, Tall, checked_norm2, power_of_two, project_on_guess
 from ttref.fast.threads import serial_blas
@@ -111,6 +111,8 @@ def _shrink(x: Tall, state: _Progress, rng: np.random.Generator) -> tuple[Tall, 
     """Make at least one more core."""
     size = x.array.size
     count, width = state.modes_for(min(512, math.isqrt(size) // 2))
+    if width * width > 4 * size:
+        count, width = state.modes_for(32)
     if not state.cores and width >= 32 and size >= 256 * width:
         guess = project_on_guess(x.with_width(width), _GUESS_SHARE * state.accuracy.rtol, rng)
         if guess is not None:
@@ -152,13 +154,20 @@ def _decompose(x: Tall, shape: Sequence[int], accuracy: Accuracy, rng: Any) -> t
 def decompose(array: NDArray, accuracy: Accuracy, rng: Any, name: str = "array") -> tuple[Packed, float]:
     """The train of an array, and its relative error."""
     if array.flags.f_contiguous and not array.flags.c_contiguous:
-        packed, error = decompose(array.T, accuracy, rng, name)
-        return pack(mirror(packed.cores()), packed.exponent), error
-    return _decompose_flat(np.ascontiguousarray(array), array.shape, accuracy, rng, name)
+        return _mirrored(*decompose(array.T, accuracy, rng, name))
+    array, shape = np.ascontiguousarray(array), array.shape
+    if shape[-1] > 4 * shape[0] and shape[-1] ** 2 > array.size > 16 * _SMALL:  # X is tall only from the other end
+        digits = [(size, stride // array.itemsize) for size, stride in zip(shape, array.strides)]
+        return _mirrored(*_decompose_flat(Reordered(array.ravel(), digits[::-1], 1), shape[::-1], accuracy, rng, name))
+    return _decompose_flat(array, shape, accuracy, rng, name)
+
+
+def _mirrored(packed: Packed, error: float) -> tuple[Packed, float]:
+    return pack(mirror(packed.cores()), packed.exponent), error
 
 
 def _decompose_flat(
-    array: NDArray | Paired, shape: Sequence[int], accuracy: Accuracy, rng: Any, name: str
+    array: NDArray | Reordered, shape: Sequence[int], accuracy: Accuracy, rng: Any, name: str
 ) -> tuple[Packed, float]:
     x = Tall(array.reshape(-1, shape[-1]))
     with serial_blas() if array.size > _SMALL else nullcontext():
@@ -176,4 +185,4 @@ def decompose_matrix(
 ) -> tuple[Packed, float]:
     """The train over the modes (I_n J_n) of a matrix, and its relative error."""
     shape = np.multiply(rows, columns).tolist()
-    return _decompose_flat(Paired.of(matrix, rows, columns), shape, accuracy, rng, "matrix")
+    return _decompose_flat(Reordered.paired(matrix, rows, columns), shape, accuracy, rng, "matrix")

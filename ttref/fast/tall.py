@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ttref.fast.checks import working_dtype
 from ttref.fast.packed import ldexp, magnitude
-from ttref.fast.pairing import Paired
+from ttref.fast.reordering import Reordered
 from ttref.fast.threads import run_all, spans, thread_count
 from ttref.kernels.passes import add_gram, multiply_rows, project_rows
 from ttref.kernels.reveal import NOISE, reveal
@@ -34,7 +34,7 @@ def checked_norm2(norm2: float) -> float:
 class Tall(NamedTuple):
     """A C-ordered matrix of any dtype, read as 2^-exponent times its entries."""
 
-    array: NDArray | Paired
+    array: NDArray | Reordered
     exponent: int = 0
 
     def with_width(self, width: int) -> "Tall":

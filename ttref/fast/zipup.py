@@ -59,7 +59,8 @@ def _pair(a: NDArray, x: NDArray) -> _Pair:
 def _margin(width: int, count: int) -> float:
     """By how much a Gaussian TT sketch of `count` cores can understate a norm.
 
-    Each core multiplies the squared norm by a mixture of chi-squares over `width`; this is Chernoff's bound on the product.
+    Each core multiplies the squared norm by a mixture of chi-squares over `width`.
+    This is Chernoff's bound on their product.
     """
     half = width / 2
     log_bound = min(
@@ -136,7 +137,9 @@ def _inward_halves(a: list[NDArray], x: list[NDArray], rtol: float, rng: Any) ->
 
     def half(sides: list[list[_Pair]], tolerance: float, k: int) -> tuple[Swept, _Sketch, _Sketch]:
         swept = _inwards(sides[k], sides[1 - k], counts[k], tolerance, generators[k])
-        return swept, *(_sketch_both(exact[k], swept, width, generators[k]) if tolerance else [(swept.carry, 0)] * 2)
+        if not tolerance:
+            return swept, (swept.carry, 0), (swept.carry, 0)
+        return swept, *_sketch_both(exact[k], swept, width, generators[k])
 
     tolerance = max(rtol / margin, rounding / 4) / (3 * math.sqrt(order))
     while True:

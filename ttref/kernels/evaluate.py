@@ -131,7 +131,7 @@ def entries(
             for g in range(count):
                 place = 0
                 for n in range(np.uint64(groups[g]), np.uint64(groups[g + 1])):
-                    bad |= np.uint64(row[n]) >= np.uint64(sizes[n])
+                    bad |= bool(np.uint64(row[n]) >= np.uint64(sizes[n]))
                     place += row[n] * strides[n]
                 places[m, g] = layout[g, 0] + place * layout[g, 3]
             if bad:

@@ -119,7 +119,8 @@ def _deflate(e: NDArray, q: NDArray, first: int, rows: NDArray, lower: NDArray, 
 def reveal(e: NDArray, tolerance2: float, need_basis: bool, noise_level: float) -> tuple[NDArray, NDArray, float]:
     """E ~ L Q, with few and nearly orthonormal rows in Q. Returns L, Q and the squared error; destroys E.
 
-    The error is at most the tolerance, or else `noise_level` times each row's norm. Without `need_basis` Q may be unfinished.
+    The error is at most the tolerance, or else `noise_level` times each row's norm.
+    Without `need_basis` Q may be unfinished.
     """
     n, m = e.shape
     most, panel_limit = min(n, m), min(n, 2 * m + 16)

@@ -101,7 +101,7 @@ def sweep(
             share2, given = max(share2, noise**2), carry
             allowed2 = share2 * (ROUGH if task == TRUNCATE else ROUGH**2)
             carry, q, dropped2, pivoted2 = truncate(m, share2, max_rank, allowed2)
-            if task == TRUNCATE_TWO_WAY and pivoted2 > max(dropped2 / 8, 16 * noise**2):
+            if task == TRUNCATE_TWO_WAY and pivoted2 > max(dropped2 / 64, 16 * noise**2):
                 m = _absorb(data, core, forward, given)
                 carry, q, dropped2, pivoted2 = truncate(m, share2, max_rank, pivoted2 * ROUGH**3)
             error2, rough2 = error2 + dropped2, rough2 + pivoted2

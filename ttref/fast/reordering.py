@@ -1,4 +1,4 @@
-"""A matrix read in the order of a TT-matrix, (i_1 j_1) ... (i_N j_N), without a reordered copy."""
+"""An array read with its modes in another order, without a reordered copy."""
 
 import math
 from collections.abc import Sequence
@@ -15,8 +15,11 @@ def _offsets(positions: NDArray, digits: Sequence[tuple[int, int]]) -> NDArray:
     return offsets
 
 
-class Paired:
-    """As much of a 2-D array as `Tall` needs: `width` columns of trailing modes, whose rows are gathered on demand."""
+class Reordered:
+    """As much of a 2-D array as `Tall` needs: `width` columns of trailing modes, whose rows are gathered on demand.
+
+    `digits` holds the size and the stride in `flat` of each mode.
+    """
 
     def __init__(self, flat: NDArray, digits: Sequence[tuple[int, int]], width: int) -> None:
         self._flat, self._digits = flat, digits
@@ -25,7 +28,8 @@ class Paired:
         self._columns = _offsets(np.arange(width), digits[self._cut :])
 
     @classmethod
-    def of(cls, matrix: NDArray, rows: Sequence[int], columns: Sequence[int]) -> "Paired":
+    def paired(cls, matrix: NDArray, rows: Sequence[int], columns: Sequence[int]) -> "Reordered":
+        """A matrix in the order of a TT-matrix, (i_1 j_1) ... (i_N j_N)."""
         matrix = matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
         down, across = (matrix.shape[1], 1) if matrix.flags.c_contiguous else (1, len(matrix))
         digits = []
@@ -33,8 +37,8 @@ class Paired:
             digits += [(i, down * math.prod(rows[n + 1 :])), (j, across * math.prod(columns[n + 1 :]))]
         return cls(matrix.ravel("K"), digits, 1)
 
-    def reshape(self, _: int, width: int) -> "Paired":
-        return Paired(self._flat, self._digits, width)
+    def reshape(self, _: int, width: int) -> "Reordered":
+        return Reordered(self._flat, self._digits, width)
 
     def __len__(self) -> int:
         return self.shape[0]
