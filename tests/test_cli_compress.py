@@ -12,7 +12,7 @@ from sklearn.datasets import load_sample_image
 
 import ttref
 from ttref.cli import main
-from ttref.cli.progress import progress_bar
+from ttref.fast.progress import progress_bar
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import ttref
 from ttref.kernels.multiply import ADJOINT, PLAIN, TRANSPOSED, gemm
-from ttref.kernels.reveal import NOISE, reveal
+from ttref.kernels.reveal import ALL, NOISE, reveal
 from ttref.kernels.truncate import ROUGH, polish, truncate
 
 EPS = np.finfo(float).eps
@@ -49,7 +49,7 @@ def test_gemm_matches_numpy_and_stays_inside_its_output(how_a, how_b, m, n, k, a
 def test_reveal_factors_any_spectrum(rows, columns, digits, tolerance, is_complex):
     values = np.logspace(0, -digits, min(rows, columns))
     a = with_spectrum(np.random.default_rng(rows), rows, columns, values, is_complex)
-    lower, q, error2 = reveal(a.copy(), tolerance**2, True, NOISE)
+    lower, q, error2 = reveal(a.copy(), tolerance**2, True, NOISE, ALL)
     assert np.linalg.norm(q @ q.conj().T - np.eye(len(q)), 2) <= 1e-5
     lower, q = polish(lower, q)
     error, rounding = np.linalg.norm(a - lower @ q), 30 * EPS * np.linalg.norm(a)
@@ -66,7 +66,7 @@ def test_reveal_is_not_fooled_by_kahans_matrix():
         * (np.eye(n) - np.cos(angle) * np.tri(n, k=-1))
         * (1 - 1e-9) ** np.arange(n)[:, None]
     )
-    lower, q, _ = reveal(a.copy(), 0.0, True, NOISE)
+    lower, q, _ = reveal(a.copy(), 0.0, True, NOISE, ALL)
     assert np.linalg.norm(q @ q.T - np.eye(len(q)), 2) <= 1e-5
     assert np.linalg.norm(a - lower @ q) <= 30 * EPS * np.linalg.norm(a)
 

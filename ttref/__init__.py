@@ -10,6 +10,12 @@ _NAMES = {
     "fast.products": ["ac_product", "hadamard", "kron", "matmul", "outer", "strong_kron", "vdot"],
     "fast.frames": ["frame", "interface", "project"],
     "fast.quantization": ["Quantized", "quantize"],
+    "fast.block": ["BlockTT"],
+    "fast.operators": ["Congruence", "trace_product"],
+    "fast.eigen": ["eigsh", "trace_penalty_minimizer"],
+    "fast.singular": ["svds"],
+    "fast.linear": ["lstsq", "solve"],
+    "fast.results": ["ConvergenceError", "EigResult", "SolveResult", "SvdResult", "Sweep"],
     "io": ["load", "save"],
 }
 _HOME = {name: module for module, names in _NAMES.items() for name in names}

@@ -16,9 +16,9 @@ def check(
 ) -> None:
     """Run each equation as a dense reference and as the fast version. Exits 1 on a mismatch."""
     from ttref.cli.outputs import check_outputs
-    from ttref.cli.progress import progress_bar
     from ttref.equations import Draw
     from ttref.equations.data import MAX_RANK, Data, DataDraw
+    from ttref.fast.progress import progress_bar
     from ttref.io.arrays import read_array
     from ttref.io.files import check_destination, writing
 

@@ -9,7 +9,7 @@ import typer
 
 from ttref.cli.info import KeyOption, print_facts, train_facts
 from ttref.cli.outputs import check_outputs
-from ttref.cli.progress import progress_bar
+from ttref.fast.progress import progress_bar
 
 _PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ttref.cli.outputs import check_outputs
-from ttref.cli.progress import progress_bar
+from ttref.fast.progress import progress_bar
 
 
 def expand(

@@ -13,9 +13,9 @@ def explain(label: Annotated[str, typer.Argument(help="Such as 31, 'table I' or 
     from rich.syntax import Syntax
     from rich.table import Column, Table
 
-    from ttref.cli.progress import progress_bar
     from ttref.equations import Draw, find
     from ttref.equations.comparison import THRESHOLD, dense
+    from ttref.fast.progress import progress_bar
 
     entry = find(label)
     with progress_bar(f"running {entry.title}"):

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
-from ttref.fast import environments
 from ttref.fast.base import brief
 from ttref.fast.blocks import identity_cores
 from ttref.fast.checks import as_finite, as_integer, as_position, check_dense_size, check_type
+from ttref.fast.environments import Layers, LocalOperator, Middle
+from ttref.fast.operators import Congruence, as_stack
 from ttref.fast.packed import ldexp, magnitude, mirror
 from ttref.fast.trains import TT, TTMatrix
 
@@ -52,12 +53,18 @@ def frame(x: TT, n: int, width: int = 1) -> TTMatrix:
 class Projected(LinearOperator):
     """A matrix between two frames, held as its two environments and the operator cores between them."""
 
-    def __init__(self, local: environments.LocalOperator, exponent: int = 0) -> None:
-        super().__init__(local.dtype, local.shape)
+    def __init__(self, local: LocalOperator, exponent: int = 0) -> None:
+        super().__init__(local.left.dtype, local.shape)
         self._local, self._exponent = local, exponent
 
     def _matmat(self, block: NDArray) -> NDArray:
-        result = ldexp(self._local.apply(as_finite(block, "the vector").T).T, self._exponent)
+        rows = as_finite(block, "the vector").T
+        if rows.dtype.kind == "c" and self.dtype.kind != "c":
+            return self._matmat(rows.real.T) + 1j * self._matmat(rows.imag.T)
+        return self._unscaled(self._local.apply(np.array(rows, self.dtype, order="C")).T)
+
+    def _unscaled(self, values: NDArray) -> NDArray:
+        result = ldexp(values, self._exponent)
         if not np.isfinite(result).all():
             raise OverflowError("the projected matrix is beyond float64; orthogonalize the train first")
         return result
@@ -66,17 +73,18 @@ class Projected(LinearOperator):
         return Projected(self._local.adjoint(), self._exponent)
 
     def to_dense(self) -> NDArray:
-        check_dense_size(max(self.shape) * self.shape[1], "the projected matrix")
-        return self._matmat(np.eye(self.shape[1]))
+        check_dense_size(self.shape[0] * self.shape[1], "the projected matrix")
+        return self._unscaled(self._local.to_dense())
 
 
-def _environment(bra: list[NDArray], layers: list[list[NDArray]], ket: list[NDArray]) -> tuple[NDArray, int]:
+def _environment(bra: list[NDArray], layers: Layers, ket: list[NDArray], dtype: np.dtype) -> tuple[NDArray, int]:
     """Contract runs of cores from the left end. Returns the environment and its power of two."""
-    environment, exponent = np.ones((1, 1, 1)), 0
-    for u, x, *operators in zip(bra, ket, *layers):
-        (u, x, *operators), powers = zip(*map(_normalized, (u, x, *operators)))
-        environment, power = _normalized(environments.advance(environment, u, operators, x))
-        exponent += power + sum(powers)
+    environment, exponent = np.ones((1, 1, 1), dtype), 0
+    for n, cores in enumerate(zip(bra, ket)):
+        (u, a), (x, b) = (_normalized(core.astype(dtype)) for core in cores)
+        middle = Middle([layer[n : n + 1] for layer in layers], x.shape[1:2], dtype)
+        environment, power = _normalized(middle.advance(environment, u, x))
+        exponent += a + b + power
     return environment, exponent
 
 
@@ -85,23 +93,24 @@ def _normalized(array: NDArray) -> tuple[NDArray, int]:
     return (array, 0) if abs(power) < 100 else (ldexp(array, -power), power)
 
 
-def project(A: TTMatrix, x: TT, n: int, width: int = 1, left: TT | None = None, normal: bool = False) -> Projected:
-    """F^H A F (47) for the frame F of x at core n; F_left^H A F (57); or, with `normal`, F^H A^H A F (63), (90).
+def project(
+    A: TTMatrix | Congruence, x: TT, n: int, width: int = 1, left: TT | None = None, normal: bool = False
+) -> Projected:
+    """F^H A F (47), (74) for the frame F of x at core n; F_left^H A F (57); with `normal`, F^H A^H A F (63), (90).
 
     A SciPy LinearOperator that also has `to_dense`. O(N I P R^3) to build, O(I P R^3) to apply.
     """
-    check_type(A, TTMatrix, "A")
+    stack = as_stack(A, "A")
     n, end = _window(x, n, width, "x")
-    A._check_operand(x, "x")
-    u = x if left is None else left
+    stack, u = stack.then(stack.H) if normal else stack, x if left is None else left
     check_type(u, TT, "left")
-    if u.shape != (rows := A.col_shape if normal else A.row_shape):
-        name = "x" if left is None else "left"
-        raise ValueError(f"shapes do not match: {name} has shape {brief(u.shape)}, but the rows have {brief(rows)}")
-    cores, exponent = A._scaled_cores()
-    layers = [cores, [core.conj().swapaxes(1, 2) for core in cores]] if normal else [cores]
-    bra, ket = list(u.cores), list(x.cores)
-    before, a = _environment(bra[:n], [layer[:n] for layer in layers], ket[:n])
-    after, b = _environment(mirror(bra[end:]), [mirror(layer[end:]) for layer in layers], mirror(ket[end:]))
-    local = environments.LocalOperator(before, [[layer[k] for layer in layers] for k in range(n, end)], after)
-    return Projected(local, a + b + exponent * len(layers))
+    for train, name, shape in ((x, "x", stack.col_shape), (u, "x" if left is None else "left", stack.row_shape)):
+        if train.shape != shape:
+            raise ValueError(f"shapes do not match: {name} has shape {brief(train.shape)}, but A needs {brief(shape)}")
+    bra, ket, layers = list(u.cores), list(x.cores), stack.layers
+    dtype = np.result_type(u.dtype, x.dtype, stack.dtype)
+    before, a = _environment(bra[:n], layers, ket[:n], dtype)
+    after, b = _environment(mirror(bra[end:]), [mirror(layer) for layer in layers], mirror(ket[end:]), dtype)
+    return Projected(
+        LocalOperator(before, Middle.at(layers, slice(n, end), x.shape, dtype), after), a + b + stack.exponent
+    )

@@ -16,7 +16,7 @@ from ttref.fast.checks import Accuracy
 from ttref.fast.packed import Packed, join, mirror, pack
 from ttref.fast.threads import WORTH_THREADS, run_all, serial_blas, thread_count
 from ttref.kernels import sweeps
-from ttref.kernels.reveal import NOISE, reveal
+from ttref.kernels.reveal import ALL, NOISE, reveal
 
 # The cores are orthonormal to about 1e-7 while they are truncated, so the measured errors are that uncertain.
 _SAFETY = 1 - 1e-5
@@ -125,7 +125,7 @@ def truncate_halves(left: Swept, right: Swept, accuracy: Accuracy) -> tuple[Pack
         return cut(left.cores, sweeps.TRUNCATE, carry=link.T.copy(), budget2=budget2, bonds=before - 1)
 
     # Where the middle bond needs no cut, the right half may need none either: then the left half need not wait.
-    uncut = len(reveal(link.copy(), max(100 * budget2, noise**2), False, noise)[1])
+    uncut = len(reveal(link.copy(), max(100 * budget2, noise**2), False, noise, ALL)[1])
     if max(link.shape) == uncut <= accuracy.max_rank:
         out, last = run_all(outwards, (True, False), thread_count(right.cores.flops()))
         if out.cores.data.size == right.cores.data.size and last.cores.layout[-1, 3] == len(link):

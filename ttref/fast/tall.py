@@ -12,7 +12,7 @@ from ttref.fast.packed import ldexp, magnitude
 from ttref.fast.reordering import Reordered
 from ttref.fast.threads import run_all, spans, thread_count
 from ttref.kernels.passes import add_gram, multiply_rows, project_rows
-from ttref.kernels.reveal import NOISE, reveal
+from ttref.kernels.reveal import ALL, NOISE, reveal
 from ttref.kernels.truncate import polish
 
 Result = TypeVar("Result")
@@ -101,7 +101,7 @@ class Tall(NamedTuple):
             columns = np.ascontiguousarray(block.T) if factor is None else np.concatenate([factor.T, block.T], axis=1)
             columns = np.require(columns, requirements=["C", "W"])
             norm2 = np.vdot(block, block).real
-            return reveal(columns, rtol**2 * norm2, False, NOISE)[0].T
+            return reveal(columns, rtol**2 * norm2, False, NOISE, ALL)[0].T
 
         return shrink(None, np.concatenate(self._reduce(shrink, 4 * self.array.shape[1])))
 
@@ -123,7 +123,7 @@ class Projection(NamedTuple):
 
 def _extended(basis: NDArray, rows: NDArray, tolerance2: float) -> NDArray:
     """Orthonormal rows that `basis` lacks to span `rows` within the tolerance."""
-    lower, new, _ = reveal(rows - rows @ basis.conj().T @ basis, tolerance2, True, NOISE)
+    lower, new, _ = reveal(rows - rows @ basis.conj().T @ basis, tolerance2, True, NOISE, ALL)
     for _ in range(2 if len(basis) else 1):
         lower, new = polish(lower, new - new @ basis.conj().T @ basis)
     return np.concatenate([basis, new])

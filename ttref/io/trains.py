@@ -10,6 +10,7 @@ from ttref.io.files import FileError, PathLike, reading, writing
 from ttref.io.origin import Origin
 
 if TYPE_CHECKING:
+    from ttref.fast.block import BlockTT
     from ttref.fast.quantization import Quantized
     from ttref.fast.trains import Train
 
@@ -18,8 +19,8 @@ VERSION_KEY = "ttref_version"
 _WHAT = "a saved train"
 
 
-def save(path: PathLike, x: "Train | Quantized", *, origin: Origin | None = None) -> None:
-    """Write a `TT`, `TTMatrix` or `Quantized` to exactly `path`. If that fails, an older file there stays whole.
+def save(path: PathLike, x: "Train | BlockTT | Quantized", *, origin: Origin | None = None) -> None:
+    """Write a train or `Quantized` to exactly `path`. If that fails, an older file there stays whole.
 
     `origin` records how the dense data was stored, for `ttref expand`. The cost is that of copying the cores.
     """
@@ -29,7 +30,12 @@ def save(path: PathLike, x: "Train | Quantized", *, origin: Origin | None = None
     if kind is None:
         raise TypeError(f"x must be one of {', '.join(_kinds())}, not {type(x).__name__}")
     cores = x.train.cores if isinstance(x, Quantized) else x.cores
-    members: dict[str, Any] = {VERSION_KEY: VERSION, "kind": kind, "error": x.error, "order": len(cores)}
+    members: dict[str, Any] = {
+        VERSION_KEY: VERSION,
+        "kind": kind,
+        "error": getattr(x, "error", 0.0),
+        "order": len(cores),
+    }
     members |= {f"core_{n}": core for n, core in enumerate(cores)}
     if isinstance(x, Quantized):
         members |= {"shape": np.array(x.shape, dtype=np.int64), "axes": x.axes, "train_error": x.train.error}
@@ -40,7 +46,7 @@ def save(path: PathLike, x: "Train | Quantized", *, origin: Origin | None = None
 
 
 def load(path: PathLike) -> Any:
-    """The `TT`, `TTMatrix` or `Quantized` that `save` wrote. Any other file is a `ValueError` naming the cause."""
+    """The train or `Quantized` that `save` wrote. Any other file is a `ValueError` naming the cause."""
     return load_with_origin(path)[0]
 
 
@@ -62,7 +68,7 @@ def load_with_origin(path: PathLike) -> tuple[Any, Origin | None]:
             train = kinds["TT"](cores, error=float(archive["train_error"].item()))
             x = kinds[kind](train, tuple(archive["shape"].tolist()), tuple(archive["axes"].tolist()), error)
         else:
-            x = kinds[kind](cores, error=error)
+            x = kinds[kind](cores) if kind == "BlockTT" else kinds[kind](cores, error=error)
         if "sample_type" not in archive:
             return x, None
         return x, Origin(**{field.name: archive[field.name].item() for field in fields(Origin)})
@@ -85,7 +91,8 @@ def open_archive(file: BinaryIO) -> Any:
 
 
 def _kinds() -> dict[str, Any]:
+    from ttref.fast.block import BlockTT
     from ttref.fast.quantization import Quantized
     from ttref.fast.trains import TT, TTMatrix
 
-    return {cls.__name__: cls for cls in (TT, TTMatrix, Quantized)}
+    return {cls.__name__: cls for cls in (TT, TTMatrix, BlockTT, Quantized)}

@@ -140,7 +140,7 @@ def entries(
             v, power = window(data, places[m, 0], 1, layout[0, 3], 0), 0
             for g in range(1, count - 1):
                 w, rank = window(space, (g % 2) * widest, 1, layout[g, 3], 0), layout[g, 3]
-                times_row(v, window(data, places[m, g], layout[g, 1], rank, layout[g, 2] * rank), w)
+                times_row(v, window(data, places[m, g], layout[g, 1], rank, layout[g, 2] * rank), False, w)
                 v = w
                 if g % 2 == 0:
                     power += rescale(v)

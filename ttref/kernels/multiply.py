@@ -73,16 +73,16 @@ def tiled(how: int, alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray)
 
 
 @leaf
-def times_row(v: NDArray, b: NDArray, out: NDArray) -> None:
-    """out = v B for one row v: `tiled` without its choices, small enough to be inlined."""
+def times_row(v: NDArray, b: NDArray, add: bool, out: NDArray) -> None:
+    """out = v B, added to it if `add`, for one row v: `tiled` without its choices."""
     doubles = b.shape[1] * (b.itemsize // 8)
     for j in range(0, doubles, 4 * LANES):
         v_at, b_at, out_at = np.int64(v.ctypes.data), np.int64(b.ctypes.data) + 8 * j, np.int64(out.ctypes.data) + 8 * j
         places, sizes = (v_at, 0, v.itemsize, b_at, b.strides[0], out_at, 0), (1, doubles - j, len(b))
         if doubles - j <= 2 * LANES:
-            short_row_tile(out, places, sizes, 1.0, False, False)
+            short_row_tile(out, places, sizes, 1.0, False, add)
         else:
-            row_tile(out, places, sizes, 1.0, False, False)
+            row_tile(out, places, sizes, 1.0, False, add)
 
 
 @leaf

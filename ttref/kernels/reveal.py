@@ -17,6 +17,7 @@ NOISE = 16 * 2.0**-52
 # A stage ends when the chosen rows, scaled to norm 1, are this ill-conditioned; Q is then orthonormal to about 1e-7.
 _CONDITION = 3e4
 _SOLVE_BLOCK = 8
+ALL = 2**31  # as a rank: no limit
 
 
 @leaf
@@ -116,14 +117,16 @@ def _deflate(e: NDArray, q: NDArray, first: int, rows: NDArray, lower: NDArray, 
 
 
 @kernel
-def reveal(e: NDArray, tolerance2: float, need_basis: bool, noise_level: float) -> tuple[NDArray, NDArray, float]:
+def reveal(
+    e: NDArray, tolerance2: float, need_basis: bool, noise_level: float, max_rank: int
+) -> tuple[NDArray, NDArray, float]:
     """E ~ L Q, with few and nearly orthonormal rows in Q. Returns L, Q and the squared error; destroys E.
 
-    The error is at most the tolerance, or else `noise_level` times each row's norm.
+    Unless `max_rank` binds, the error is at most the tolerance, or else `noise_level` times each row's norm.
     Without `need_basis` Q may be unfinished.
     """
     n, m = e.shape
-    most, panel_limit = min(n, m), min(n, 2 * m + 16)
+    most, panel_limit = min(n, m, max_rank), min(n, 2 * m + 16)
     q, lower = np.empty((most, m), e.dtype), np.zeros((n, most), e.dtype)
     # Room for the Gram matrix, its factor, Cholesky's two vectors, and one block of coefficients.
     space = np.empty((panel_limit + most + 2 + n, panel_limit), e.dtype)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ttref.kernels.jit import kernel
 from ttref.kernels.multiply import ADJOINT, PLAIN, TRANSPOSED, gemm
-from ttref.kernels.reveal import NOISE, cholesky, reveal
+from ttref.kernels.reveal import ALL, NOISE, cholesky, reveal
 from ttref.kernels.rows import copy_row, rescale, row_norm2, scale_row
 from ttref.kernels.truncate import ROUGH, polish, truncate
 from ttref.kernels.views import window
@@ -37,13 +37,13 @@ def _absorb(data: NDArray, core: NDArray, forward: bool, carry: NDArray) -> NDAr
 
 
 @kernel
-def _reduce(m: NDArray, noise: float) -> tuple[NDArray, NDArray]:
+def reduce_rows(m: NDArray, noise: float, need_basis: bool) -> tuple[NDArray, NDArray]:
     """M = L Q to rounding in each row, however small: the rest of the train may magnify it."""
     norms = np.empty(len(m))
     for j in range(len(m)):
         norms[j] = np.sqrt(row_norm2(m, j))
         scale_row(m, j, 1 / norms[j] if norms[j] > 0 else 0.0)
-    lower, q, _ = reveal(m, 0.0, True, noise)
+    lower, q, _ = reveal(m, 0.0, need_basis, noise, ALL)
     for j in range(len(m)):
         scale_row(lower, j, norms[j])
     return lower, q
@@ -53,7 +53,7 @@ def _reduce(m: NDArray, noise: float) -> tuple[NDArray, NDArray]:
 def reduce_weighted(m: NDArray, weights: NDArray, tolerance: float) -> tuple[NDArray, NDArray]:
     """M ~ L Q, within about `tolerance` once row j is multiplied by weights[j]. Destroys M."""
     if tolerance == 0:
-        return _reduce(m, NOISE)
+        return reduce_rows(m, NOISE, True)
     n, count = len(m), 0
     kept = np.empty(n, np.int64)
     for j in range(n):
@@ -63,7 +63,7 @@ def reduce_weighted(m: NDArray, weights: NDArray, tolerance: float) -> tuple[NDA
             count += 1
     if count == 0:
         scale_row(m, 0, 0.0)
-    few, q, _ = reveal(m[: max(count, 1)], 1.0, True, NOISE)
+    few, q, _ = reveal(m[: max(count, 1)], 1.0, True, NOISE, ALL)
     lower = np.zeros((n, len(q)), m.dtype)
     for k in range(count):
         copy_row(few, k, tolerance / weights[kept[k]], lower, kept[k])
@@ -106,7 +106,7 @@ def sweep(
                 carry, q, dropped2, pivoted2 = truncate(m, share2, max_rank, pivoted2 * ROUGH**3)
             error2, rough2 = error2 + dropped2, rough2 + pivoted2
         else:
-            carry, q = _reduce(m, noise)
+            carry, q = reduce_rows(m, noise, True)
             if task == ORTHOGONALIZE:
                 carry, q = polish(carry, q)
             exponent += rescale(carry)

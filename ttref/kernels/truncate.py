@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ttref.kernels.eigh import eigh
 from ttref.kernels.jit import kernel
 from ttref.kernels.multiply import ADJOINT, PLAIN, abs2, gemm, gram, transpose_into
-from ttref.kernels.reveal import NOISE, product, reveal
+from ttref.kernels.reveal import ALL, NOISE, product, reveal
 from ttref.kernels.rows import copy_row, norm2, row_norm2
 
 # Directions this many times above the cut (in squared norm) are kept without asking the eigensolver.
@@ -18,7 +18,7 @@ ROUGH = 1 / 16
 @kernel
 def polish(lower: NDArray, q: NDArray) -> tuple[NDArray, NDArray]:
     """The same product L Q, with Q orthonormal to rounding. Destroys Q."""
-    correction, q, _ = reveal(q, 0.0, True, NOISE)
+    correction, q, _ = reveal(q, 0.0, True, NOISE, ALL)
     return product(PLAIN, PLAIN, lower, correction), q
 
 
@@ -28,7 +28,7 @@ def truncate(e: NDArray, tolerance2: float, max_rank: int, rough2: float) -> tup
 
     Returns L, Q, the squared error, and the part of it, at most `rough2`, that pivoting alone decided.
     """
-    lower, q, error2 = reveal(e, rough2, True, NOISE)
+    lower, q, error2 = reveal(e, rough2, True, NOISE, ALL)
     n, rank = lower.shape
     last2 = 0.0
     for j in range(n):
@@ -39,7 +39,7 @@ def truncate(e: NDArray, tolerance2: float, max_rank: int, rough2: float) -> tup
     # L = (orthonormal) C, and the rows of C are graded almost like the singular values (Stewart's QLP).
     turned = np.empty((rank, n), e.dtype)
     transpose_into(lower, turned, False)
-    factor = reveal(turned, 0.0, False, NOISE)[0]
+    factor = reveal(turned, 0.0, False, NOISE, ALL)[0]
     c = np.empty((factor.shape[1], rank), e.dtype)
     transpose_into(factor, c, False)
     cut2 = max(tolerance2, row_norm2(c, max_rank)) if max_rank < len(c) else tolerance2
@@ -63,7 +63,7 @@ def truncate(e: NDArray, tolerance2: float, max_rank: int, rough2: float) -> tup
         kept = product(PLAIN, PLAIN, vectors[len(c) - keep :], c[head:])
         for k in range(len(kept)):
             copy_row(kept, k, 1.0, c, head + k)
-    rotation = reveal(reveal(c[:keep], 0.0, True, NOISE)[1], 0.0, True, NOISE)[1]
+    rotation = reveal(reveal(c[:keep], 0.0, True, NOISE, ALL)[1], 0.0, True, NOISE, ALL)[1]
     rotated = product(PLAIN, ADJOINT, lower, rotation)
     gemm(PLAIN, PLAIN, -1.0, rotated, rotation, True, lower)
     return rotated, product(PLAIN, PLAIN, rotation, q), error2 + norm2(lower), error2
