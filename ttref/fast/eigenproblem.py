@@ -92,7 +92,7 @@ class EigenProblem(SpectralProblem):
         return precondition
 
     def _dense(self, A: LocalOperator, M: LocalOperator | None, start: NDArray, tolerance: float) -> Eigenpairs:
-        before = davidson(A.apply, M and M.apply, start, None, 0.0, 0.0, 0)
+        before = davidson(A.apply, M.apply if M else None, start, None, 0.0, 0.0, 0)
         a, m = A.to_dense(), M and M.to_dense()
         try:
             values, columns = scipy.linalg.eigh(a, m, subset_by_index=(0, len(start) - 1), check_finite=False)
@@ -107,8 +107,7 @@ class EigenProblem(SpectralProblem):
         )
 
     def solve(self, local: Local, blocks: list[NDArray], tolerance: float) -> Solved:
-        A: Any = local[0]
-        M: Any = local[1] if len(local) > 1 else None
+        A, M = local[0], local[1] if len(local) > 1 else None
         start, count, size = orthonormal(blocks[0], self.count, self.rng), self.count, A.shape[1]
         if len(start) > count:  # after the warm-up, only the lowest go on
             lowest = davidson(A.apply, M and M.apply, start, None, 0.0, 0.0, 0).vectors[:count]
@@ -132,11 +131,9 @@ class EigenProblem(SpectralProblem):
         return Solved([pairs.vectors], [pairs.residuals], pairs.incoming)
 
     def residuals(self, local: Local, blocks: list[NDArray]) -> list[NDArray]:
-        A: Any = local[0]
-        x, residuals = blocks[0], A.apply(blocks[0])
+        x, residuals = blocks[0], local[0].apply(blocks[0])
         if len(local) > 1:
-            M: Any = local[1]
-            return [residuals - self.values[:, None] * M.apply(x)]
+            return [residuals - self.values[:, None] * local[1].apply(x)]
         residuals[:, : x.shape[1]] -= self.values[:, None] * x
         return [residuals]
 

@@ -34,7 +34,7 @@ class Middle:
             for layer in layers:
                 p, i, j, q = layer[n].shape
                 matrices.append(layer[n].transpose(1, 3, 0, 2).reshape(i * q, p * j))
-                count = np.count_nonzero(matrices[-1]) if p * j >= 48 else 0
+                count = int(np.count_nonzero(matrices[-1])) if p * j >= 48 else 0
                 if 0 < count < layer[n].size * _SPARSE:
                     places.append(np.argwhere(matrices[-1]))
                 else:
@@ -61,7 +61,7 @@ class Middle:
         """The stack as one core for each mode. For preconditioners, where its rank is small."""
         return [reduce(lambda core, later: ac_blocks(later, core), stack) for stack in zip(*self.layers)]
 
-    def _arguments(self, e: NDArray, ket: NDArray) -> tuple[Any, ...]:
+    def _arguments(self, e: NDArray, ket: NDArray) -> tuple[Any, Any, Any, Any, Any, int]:
         return e.reshape(-1, len(ket)), *self.plan, ket.ravel(), ket.shape[-1]
 
     def half_apply(self, e: NDArray, ket: NDArray) -> NDArray:

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
-from ttref.fast.base import brief
 from ttref.fast.blocks import identity_cores
 from ttref.fast.checks import as_finite, as_integer, as_position, check_dense_size, check_type
 from ttref.fast.environments import Layers, LocalOperator, Middle
-from ttref.fast.operators import Congruence, as_stack
+from ttref.fast.operators import Congruence, as_stack, check_shape
 from ttref.fast.packed import ldexp, magnitude, mirror
 from ttref.fast.trains import TT, TTMatrix
 
@@ -103,10 +102,8 @@ def project(
     stack = as_stack(A, "A")
     n, end = _window(x, n, width, "x")
     stack, u = stack.then(stack.H) if normal else stack, x if left is None else left
-    check_type(u, TT, "left")
-    for train, name, shape in ((x, "x", stack.col_shape), (u, "x" if left is None else "left", stack.row_shape)):
-        if train.shape != shape:
-            raise ValueError(f"shapes do not match: {name} has shape {brief(train.shape)}, but A needs {brief(shape)}")
+    check_shape(x, stack.col_shape, "x")
+    check_shape(u, stack.row_shape, "x" if left is None else "left")
     bra, ket, layers = list(u.cores), list(x.cores), stack.layers
     dtype = np.result_type(u.dtype, x.dtype, stack.dtype)
     before, a = _environment(bra[:n], layers, ket[:n], dtype)

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttref.fast import engine
-from ttref.fast.base import brief
 from ttref.fast.checks import check_type
 from ttref.fast.linearproblem import LinearProblem
-from ttref.fast.operators import as_stack, check_hermitian, check_square, mean_gain
+from ttref.fast.operators import as_stack, check_hermitian, check_shape, check_square, mean_gain
 from ttref.fast.packed import ldexp, mirror
 from ttref.fast.products import matmul
 from ttref.fast.results import SolveResult, Sweep
@@ -31,13 +30,9 @@ def _unit(x: TT) -> tuple[list[NDArray], float, int]:
 def _solve(
     A: TTMatrix, b: TT, kind: str, damp: float, x0: TT | None, options: engine.Options, name: str
 ) -> SolveResult:
-    for train, shape, label in ((b, A.row_shape, "b"), (x0, A.col_shape, "x0")):
-        if train is not None or label == "b":
-            check_type(train, TT, label)
-            if train.shape != shape:
-                raise ValueError(
-                    f"shapes do not match: {label} has shape {brief(train.shape)}, but A needs {brief(shape)}"
-                )
+    check_shape(b, A.row_shape, "b")
+    if x0 is not None:
+        check_shape(x0, A.col_shape, "x0")
     dtype = np.result_type(A.dtype, b.dtype, (x0 or b).dtype)
     stack, (right_side, norm, exponent) = as_stack(A, "A"), _unit(b)
     gain = mean_gain(A, stack)

@@ -1,7 +1,6 @@
 """The local problem (89): a projected system F^H A F, or the projected normal equations (90)."""
 
 import math
-from typing import Any
 
 import numpy as np
 import scipy.linalg
@@ -87,11 +86,11 @@ class LinearProblem(Problem):
         return lambda rows: basis.scale(rows, factors)
 
     def solve(self, local: Local, blocks: list[NDArray], tolerance: float) -> Solved:
-        A: Any = local[0]
+        A, b = local
         x, (residual,) = blocks[0], self.residuals(local, blocks)
         incoming, (reduction, steps, dense) = norm(residual), _LIMITS[min(self.effort, len(_LIMITS) - 1)]
         # Far from the solution the frames may see almost none of b, and that little must still be followed.
-        tolerance = min(0.3 * tolerance, 0.01 * norm(local[1]))
+        tolerance = min(0.3 * tolerance, 0.01 * norm(b))
         if incoming > tolerance:
             if A.shape[0] <= dense:
                 x = x + self._dense(A, residual)
@@ -108,8 +107,8 @@ class LinearProblem(Problem):
         return Solved([x], [residual], incoming)
 
     def residuals(self, local: Local, blocks: list[NDArray]) -> list[NDArray]:
-        A: Any = local[0]
-        residual = local[1] - A.apply(blocks[0])
+        A, b = local
+        residual = b - A.apply(blocks[0])
         if self.damp2:
             residual[:, : A.shape[1]] -= self.damp2 * blocks[0]
         return [residual]

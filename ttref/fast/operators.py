@@ -11,7 +11,7 @@ from ttref.fast.base import brief
 from ttref.fast.checks import check_type
 from ttref.fast.environments import Layers, Middle, adjoint_layers
 from ttref.fast.packed import ldexp, to_number
-from ttref.fast.trains import TTMatrix
+from ttref.fast.trains import TT, TTMatrix
 from ttref.kernels.rows import rescale
 
 _HERMITIAN_RTOL = 1e-10
@@ -86,6 +86,12 @@ def mean_gain(A: TTMatrix | Congruence, stack: Stack) -> float:
     if isinstance(A, Congruence):
         return 0.0
     return math.exp(A.log_norm() - math.log(min(A.shape)) / 2 - stack.exponent * math.log(2))
+
+
+def check_shape(x: Any, shape: tuple[int, ...], name: str) -> None:
+    check_type(x, TT, name)
+    if x.shape != shape:
+        raise ValueError(f"shapes do not match: {name} has shape {brief(x.shape)}, but A needs {brief(shape)}")
 
 
 def check_square(A: Any, name: str) -> None:

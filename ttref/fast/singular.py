@@ -30,7 +30,7 @@ class LargestProblem(SpectralProblem):
         super().__init__([A.row_shape, A.col_shape], count, gain, options)
         self.A, self.forms = A, [Form(0, A.layers, 1), Form(1, A.H.layers, 0)]
 
-    def _right_vectors(self, local: Any, v: NDArray, tolerance: float) -> NDArray:
+    def _right_vectors(self, local: Local, v: NDArray, tolerance: float) -> NDArray:
         if self._is_small(max(local[0].shape)):
             return plain.svd(local[0].to_dense())[2][: len(v)].conj().copy()
         reduction, steps = self._limits()
@@ -38,14 +38,14 @@ class LargestProblem(SpectralProblem):
             lambda rows: -local[1].apply(local[0].apply(rows)), None, v, None, tolerance, reduction, steps
         ).vectors
 
-    def _pair(self, local: Any, u: NDArray, v: NDArray) -> tuple[list[NDArray], list[NDArray]]:
+    def _pair(self, local: Local, u: NDArray, v: NDArray) -> tuple[list[NDArray], list[NDArray]]:
         """The triplets within orthonormal rows u and v, and their residuals."""
         left, values, right = plain.svd(u.conj() @ local[0].apply(v).T)
         self.values, blocks = values[: self.count], [left.T[: self.count] @ u, right[: self.count].conj() @ v]
         return blocks, self.residuals(local, blocks)
 
     def solve(self, local: Local, blocks: list[NDArray], tolerance: float) -> Solved:
-        A: Any = local[0]
+        A = local[0]
         (u, v), residuals = self._pair(local, *(orthonormal(block, self.count, self.rng) for block in blocks))
         incoming = math.hypot(*map(norm, residuals))
         # Far from the solution the frames may see almost none of A, and that little must still be followed.
@@ -65,9 +65,8 @@ class LargestProblem(SpectralProblem):
         self.scale = norm(self.values) + self.noise or 1.0
 
     def residuals(self, local: Local, blocks: list[NDArray]) -> list[NDArray]:
-        operators: Any = local
         result = []
-        for operator, own, source in zip(operators, blocks, blocks[::-1]):
+        for operator, own, source in zip(local, blocks, blocks[::-1]):
             rows = operator.apply(source)
             rows[:, : own.shape[1]] -= self.values[:, None] * own
             result.append(rows)
@@ -102,7 +101,7 @@ class SmallestProblem(LargestProblem):
         return all([side.try_harder() for side in self._sides])  # noqa: C419 (each side must hear of it)
 
     def solve(self, local: Local, blocks: list[NDArray], tolerance: float) -> Solved:
-        A: Any = local[0]
+        A = local[0]
         left, right = self._sides
         right.count, smallest = self.count, 0.0 if self.values is None else self.values[-1]
         solved = right.solve(local[3:], blocks[1:], tolerance * smallest)

@@ -9,7 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,7 @@ class Solved(NamedTuple):
     incoming: float
 
 
-Local = Sequence[LocalOperator | NDArray]  # for each form its operator, or its vector if the ket is given
+Local = Sequence[Any]  # for each form its LocalOperator, or its vector if the ket is given
 
 
 class LocalProblem(ABC):

@@ -22,8 +22,8 @@ def _sparse_times(core: NDArray, places: NDArray, t: NDArray, inner: int, out: N
             window(out, m * rows * inner, rows, inner, inner),
         )
         flat = window(target, 0, 1, rows * inner, 0)
-        for j in range(rows * inner):
-            flat[0, j] = 0
+        for at in range(rows * inner):
+            flat[0, at] = 0
         for entry in range(len(places)):
             i, j = np.uint64(places[entry, 0]), np.uint64(places[entry, 1])
             times_row(window(core[i], j, 1, 1, 0), source[j : j + 1], True, target[i : i + 1])
