@@ -3,6 +3,7 @@
 asv restarts a history only when a measuring method changes, so rename a class whose `work` you change.
 """
 
+import tracemalloc
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -51,6 +52,27 @@ class Timed(ABC):
 
     def time_call(self, *params):
         self.call()
+
+    def track_memory(self, *params):
+        # asv's own peakmem counts the interpreter, the input and the compiler too.
+        tracemalloc.start()
+        self.call()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return max(peak, 2**16)
+
+    track_memory.unit = "bytes"
+
+
+class Solver(Timed):
+    def track_sweeps(self, *params):
+        return self.result.sweeps
+
+    def track_rank(self, *params):
+        return self.result.history[-1].rank
+
+    track_sweeps.unit = "sweeps"
+    track_rank.unit = "largest rank"
 
 
 class Compression(Timed):

@@ -9,7 +9,7 @@ ERRATA = [pytest.param(erratum, id=label) for label, entry in LEDGER.items() for
 
 
 def test_the_known_errata_are_recorded():
-    known = {"2", "4", "5", "13", "16", "24", "26", "34", "35", "36", "37", "38"}
+    known = {"2", "4", "5", "13", "16", "24", "26", "34", "35", "36", "37", "38", "50", "57", "62", "72"}
     assert known <= {label for label, entry in LEDGER.items() if entry.errata}
 
 

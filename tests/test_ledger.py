@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from ttref.equations import LEDGER, Draw, find
 from ttref.equations.comparison import dense, scaled_error
 
-LABELS = [*map(str, [*range(1, 6), *range(10, 41)]), "Table I", "Table III", "Fig 8", "Fig 9", "Fig 17", "Fig 18"]
+NUMBERS = [*range(1, 6), *range(10, 64), *range(71, 76), *range(83, 91)]
+LABELS = [*map(str, NUMBERS), "Table I", "Table III", *(f"Fig {n}" for n in (8, 9, 17, 18, 27, 28, 33))]
 
 
 def test_no_label_is_missing():

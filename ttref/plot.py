@@ -1,4 +1,4 @@
-"""Pictures of trains and of compression. Nothing here opens a window or changes matplotlib's settings."""
+"""Pictures of trains, compression and convergence. Nothing here opens a window or changes matplotlib's settings."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ttref.fast.quantization import Quantized, relative_error
+from ttref.fast.results import Result
 from ttref.fast.trains import TT, Train
 
 _EPS = float(np.finfo(float).eps)
@@ -29,6 +30,24 @@ def ranks(x: Train | Quantized, axes: Axes | None = None) -> Axes:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
+    return axes
+
+
+def convergence(result: Result, axes: Axes | None = None) -> Axes:
+    """Draw a solver's residual and largest rank after each sweep, on `axes` or in a new figure."""
+    axes = axes or Figure(layout="constrained").subplots()
+    numbers, measured = (
+        [sweep.number for sweep in result.history],
+        [sweep for sweep in result.history if sweep.measured],
+    )
+    axes.semilogy(numbers, [sweep.residual for sweep in result.history], ".-", label="estimated by the local steps")
+    axes.plot([sweep.number for sweep in measured], [sweep.residual for sweep in measured], "o", label="measured")
+    axes.set(title="Convergence", xlabel="sweep", ylabel="relative residual")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    right = axes.twinx()
+    right.plot(numbers, [sweep.rank for sweep in result.history], ":", color="grey", label="largest rank")
+    right.set(ylabel="largest rank", ylim=(0, None))
+    axes.legend(handles=[*axes.lines, *right.lines], loc="lower left")
     return axes
 
 

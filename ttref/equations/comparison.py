@@ -9,6 +9,7 @@ from .. import reference
 from ..fast.trains import Train
 
 THRESHOLD = 30.0
+TOLERANCE = 1e-10
 Inputs = dict[str, Any]
 
 
@@ -41,6 +42,13 @@ def to_rounding(inputs: Inputs, expected: Any, got: Any, run_reference: Callable
     size = np.sqrt(sum(_count(value) for value in inputs.values()))
     parts = zip(dense(expected), dense(got), bounds, strict=True)
     return float(np.max([scaled_error(e, g, float(np.linalg.norm(bound)), size) for e, g, bound in parts]))
+
+
+def to_tolerance(inputs: Inputs, expected: Any, got: Any, run_reference: Callable[..., Any]) -> float:
+    """The worst error of an iteration, scaled so that the threshold is `TOLERANCE` times a result's norm, or 1."""
+    size = TOLERANCE / THRESHOLD / float(np.finfo(float).eps)
+    parts = zip(dense(expected), dense(got), strict=True)
+    return float(np.max([scaled_error(e, g, max(float(np.linalg.norm(e)), 1.0), size) for e, g in parts]))
 
 
 def exactly(inputs: Inputs, expected: Any, got: Any, run_reference: Callable[..., Any]) -> float:

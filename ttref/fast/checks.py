@@ -44,6 +44,13 @@ def as_finite(array: ArrayLike, name: str) -> NDArray:
     return result
 
 
+def as_scalar(value: Any, name: str, real: bool = False) -> Any:
+    number = as_finite(value, name)
+    if number.ndim != 0 or (real and number.dtype.kind == "c"):
+        raise TypeError(f"{name} must be one {'real ' if real else ''}number, not {value!r}")
+    return number.item()
+
+
 def as_integer(value: Any, name: str, minimum: int | None = None) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or np.ndim(value):
         raise TypeError(f"{name} must be an integer, not {value!r}")

@@ -140,7 +140,7 @@ class EigenProblem(SpectralProblem):
     def measure(self, state: State, expected: float) -> tuple[float, float]:
         (x,), mirrored, values = state
         product = term(self.A, x, mirrored)
-        size = max(self.gain * norm(x.block), self.scale) if self.gain else math.inf
+        size = max(self.gain * norm(x.block), self.scale) if len(self.A.layers) == 1 else math.inf
         residual = norm_of_sum([product, term(self.M, x, mirrored, -values)], size, expected * self.scale)
         # Without M, the residual is orthogonal to X.
         whole = norm_of_sum([product], size, self.scale) if self.M.layers else math.hypot(norm(values), residual)

@@ -74,6 +74,7 @@ class Problem(LocalProblem):
     spare = 0  # more vectors, for a warm-up
     guide: Vectors | None = None  # what the first frames should hold in place of a guess
     values: Any = None
+    hopeless = False  # whether more sweeps are known to be in vain
 
     @abstractmethod
     def measure(self, state: State, expected: float) -> tuple[float, float]:
@@ -152,11 +153,11 @@ class _Run:
 
     def sweep(self, level: float) -> Outcome:
         """Sweep, aiming lower each time, until the true residual is within rtol or nothing more is gained."""
-        problem, rtol, target, spare = self.problem, self.rtol, 0.6 * self.rtol, 0
+        problem, rtol, target, spare, floor = self.problem, self.rtol, 0.6 * self.rtol, 0, 0.0
         passes: list[Pass] = []
         best, reason = (math.inf, self.state), f"max_sweeps={self.options.max_sweeps} was reached"
         while len(self.history) < self.options.max_sweeps:
-            seen = self.sweeper.run(Aim(max(level, target), self.cap, _LEAST_RANK, spare))
+            seen = self.sweeper.run(Aim(max(level, target), self.cap, _LEAST_RANK, spare, floor))
             goal, residual, enough = max(rtol, problem.noise / problem.scale), None, 0.0
             near = level <= max(target, goal) and seen.outside <= 3 * goal and seen.incoming <= 100 * goal
             if self.options.rtol is not None and (near or seen.estimate <= goal or self.sweeper.order == 1):
@@ -168,7 +169,9 @@ class _Run:
             if residual is not None and seen.incoming <= 3 * residual:  # it has settled, so the steps must aim lower
                 target *= max(min(0.8 * rtol / residual, 0.8), 0.03)
             level = min(level, _LEVEL_STEP * seen.estimate)
-            spare = _SPARE_RANK if passes and seen.estimate > 0.2 * passes[-1].estimate else 0
+            # Near a zero eigenvalue the scale falls faster than the residual, and would ask too much too soon.
+            floor = _LEVEL_STEP * seen.absolute if problem.values is not None and self.options.method == "auto" else 0.0
+            spare = _SPARE_RANK if passes and seen.absolute > 0.2 * passes[-1].absolute else 0
             passes.append(seen)
             if self.options.rtol is not None and self._is_stuck(passes):
                 reason = "the residual stopped falling"
@@ -180,7 +183,9 @@ class _Run:
         last, forms = passes[-1], self.problem.forms
         if not last.estimate < math.inf or (last.capped and last.incoming <= 0.003 * last.outside):
             return True
-        if not (_stalled([seen.estimate for seen in passes]) and _stalled([seen.incoming for seen in passes])):
+        if self.problem.hopeless and len(passes) > 1:
+            return True
+        if not (_stalled([seen.absolute for seen in passes]) and _stalled([seen.incoming for seen in passes])):
             return False
         if not self.problem.try_harder():
             return True

@@ -45,9 +45,8 @@ def _solve(
         zero = TT([np.zeros((1, size, 1), dtype) for size in A.col_shape])
         return SolveResult(zero, residual=0.0, converged=True, sweeps=0, history=())
 
-    guesses = None
-    if x0 is not None:
-        guess, size, power = _unit(x0)
+    guesses, (guess, size, power) = None, ([], 0.0, 0) if x0 is None else _unit(x0)
+    if size:
         guesses = [[*guess[:-1], ldexp(guess[-1] * (size / norm), min(power - exponent, 60))]]
     elif options.method == "auto":  # random frames alone would see almost none of a long right-hand side
         guide = b.round(rtol=1e-3, max_rank=_GUIDE_RANK)

@@ -29,6 +29,7 @@ class LinearProblem(Problem):
 
     def __init__(self, A: Stack, b: list[NDArray], kind: str, damp2: float, gain: float, options: Options) -> None:
         self.A, self.b, self.kind, self.damp2, self.gain = A, b, kind, damp2, gain
+        self._rtol = options.rtol or 0.0
         self.effort, self.normal, self._bases = 0 if options.method == "auto" else 1, False, Bases()
         self.shapes, self.forms = [A.col_shape], [Form(0, A.layers, 0), Form(0, [], b)]
         self.reference = float(b[-1].any())  # the norm that the true residual is relative to
@@ -104,6 +105,8 @@ class LinearProblem(Problem):
                     self._check_definite(failure.args[0])
                     residual = self.residuals(local, blocks)[0]
         self.noise = 2 * _EPS * math.sqrt(len(self.b)) * self.gain * norm(x)
+        if self.kind == "gen" and self.normal and not self.effort:  # a fallback that rounding dooms
+            self.hopeless = self.noise > 100 * self._rtol * self.scale
         return Solved([x], [residual], incoming)
 
     def residuals(self, local: Local, blocks: list[NDArray]) -> list[NDArray]:

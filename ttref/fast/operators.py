@@ -82,10 +82,10 @@ def as_stack(A: Any, name: str) -> Stack:
 
 
 def mean_gain(A: TTMatrix | Congruence, stack: Stack) -> float:
-    """The root mean square of the singular values of the stack, which its norm is at least; 0 if not known."""
-    if isinstance(A, Congruence):
-        return 0.0
-    return math.exp(A.log_norm() - math.log(min(A.shape)) / 2 - stack.exponent * math.log(2))
+    """The root mean square of the singular values of the stack; for several layers, the product of theirs."""
+    layers = [A.X, A.X, *filter(None, [A.A])] if isinstance(A, Congruence) else [A]
+    logarithm = sum(layer.log_norm() - math.log(min(layer.shape)) / 2 for layer in layers)
+    return math.exp(logarithm - stack.exponent * math.log(2))
 
 
 def check_shape(x: Any, shape: tuple[int, ...], name: str) -> None:

@@ -79,6 +79,7 @@ class Aim(NamedTuple):
     max_rank: int
     least_rank: int = 0
     spare_rank: int = 0
+    floor: float = 0.0  # an absolute residual that is small enough too
 
 
 @dataclass
@@ -87,6 +88,7 @@ class Pass:
 
     incoming: float = 0.0  # the relative residual that they started from
     outside: float = 0.0  # the one that the frames could not reach
+    absolute: float = 0.0  # both together, not relative
     capped: bool = False
     needed: int = 0  # sums of squared ranks, after the cut and after enrichment
     stored: int = 0
@@ -179,12 +181,13 @@ class Sweeper:
             if start < n:
                 blocks = [_absorbed(u.cores[start], block) for u, block in zip(self.unknowns, blocks)]
             inside, wide = self._local(start, n + 1, [made[-1] for made in rights], blocks)
-            solved = self.problem.solve(inside, [b.reshape(len(b), -1) for b in blocks], self._tolerance(aim.level))
+            solved = self.problem.solve(inside, [b.reshape(len(b), -1) for b in blocks], self._tolerance(aim))
             seen.incoming = math.hypot(seen.incoming, solved.incoming / self.problem.scale)
+            seen.absolute = math.hypot(seen.absolute, solved.incoming)
             blocks = [rows.reshape(len(rows), *block.shape[1:]) for rows, block in zip(solved.blocks, blocks)]
             if n == 0:
                 break
-            cuts, residuals = self._cut(n, wide, blocks, solved, self._tolerance(aim.level), aim.max_rank)
+            cuts, residuals = self._cut(n, wide, blocks, solved, self._tolerance(aim), aim.max_rank)
             bras = []
             for u, ((lower, q), residual) in enumerate(zip(cuts, residuals)):
                 before, probes = self.unknowns[u].cores[n - 1], 0
@@ -205,9 +208,9 @@ class Sweeper:
         self._lefts, self._gains, self.mirrored = rights, self._gains[:, ::-1], not self.mirrored
         return seen
 
-    def _tolerance(self, level: float) -> float:
+    def _tolerance(self, aim: Aim) -> float:
         """One bond's share of the residual."""
-        return max(level * self.problem.scale, self.problem.noise) / math.sqrt(self.order)
+        return max(aim.level * self.problem.scale, aim.floor, self.problem.noise) / math.sqrt(self.order)
 
     def _cut(
         self, n: int, wide: Local, blocks: list[NDArray], solved: Solved, tolerance: float, max_rank: int
@@ -250,13 +253,14 @@ class Sweeper:
         """
         basis, most, limit = q.reshape(len(q), -1), _FEW_PROBES + len(q) // 2, min(room, aim.max_rank)
         probed = residual[:, block.shape[1] :].copy().reshape(-1, basis.shape[1])
-        new, outside2 = new_directions(basis, probed, self._tolerance(aim.level) ** 2, min(most, limit - len(q)))
+        new, outside2 = new_directions(basis, probed, self._tolerance(aim) ** 2, min(most, limit - len(q)))
         basis, wanted = np.concatenate([basis, new]), min(max(aim.least_rank, len(q) + aim.spare_rank), limit)
         for attempt in range(3):
             if (lacking := wanted - len(basis)) > 0:
                 source = self.rng.standard_normal((lacking, q[0].size)) if attempt else block.reshape(-1, q[0].size)
                 basis = np.concatenate([basis, new_directions(basis, source.astype(self.dtype), 0.0, lacking)[0]])
         seen.outside = math.hypot(seen.outside, math.sqrt(outside2) / self.problem.scale)
+        seen.absolute = math.hypot(seen.absolute, math.sqrt(outside2))
         seen.needed, seen.stored = seen.needed + len(q) ** 2, seen.stored + len(basis) ** 2
         return basis.reshape(-1, *q.shape[1:]), max(_FEW_PROBES, min(2 * len(new) + 2, -(-most // len(block))))
 

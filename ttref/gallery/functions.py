@@ -11,13 +11,14 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ttref.fast.checks import as_finite, as_integer, as_shape
+from ttref.fast.checks import as_finite, as_integer, as_rng, as_scalar, as_shape
 from ttref.fast.trains import TT
+from ttref.gallery.builders import closed
 
 
 def exponential(levels: int, rate: complex, q: int = 2) -> TT:
     """exp(rate · t), of rank 1; `rate` may be complex. Costs O(levels · q)."""
-    rate = _scalar(rate, "rate")
+    rate = as_scalar(rate, "rate")
     with np.errstate(over="ignore", invalid="ignore"):
         factors = np.exp(rate * _shifts(levels, q).astype(float))
     if not np.isfinite(factors).all():
@@ -27,13 +28,13 @@ def exponential(levels: int, rate: complex, q: int = 2) -> TT:
 
 def sine(levels: int, frequency: float, phase: float = 0.0, q: int = 2) -> TT:
     """sin(2π · frequency · t + phase), of rank 2: `frequency` counts whole periods. Costs O(levels · q)."""
-    phase = _scalar(phase, "phase", real=True)
+    phase = as_scalar(phase, "phase", real=True)
     # Whole turns are dropped in exact arithmetic, so a frequency of 2**59 is as accurate as one of 1.
-    turns = Fraction(frequency if isinstance(frequency, int) else _scalar(frequency, "frequency", real=True))
+    turns = Fraction(frequency if isinstance(frequency, int) else as_scalar(frequency, "frequency", real=True))
     angles = 2 * np.pi * (turns * _shifts(levels, q) % 1).astype(float)
     cos, sin = np.cos(angles), np.sin(angles)
     rotations = np.array([[cos, -sin], [sin, cos]]).transpose(2, 0, 3, 1)  # level, rank, digit, rank
-    return _chain([math.sin(phase), math.cos(phase)], rotations, [1, 0])
+    return TT(closed([math.sin(phase), math.cos(phase)], rotations, [1, 0]))
 
 
 def polynomial(levels: int, coefficients: ArrayLike, q: int = 2) -> TT:
@@ -47,7 +48,7 @@ def polynomial(levels: int, coefficients: ArrayLike, q: int = 2) -> TT:
     binomials = np.array([[math.comb(k, j) for k in powers] for j in powers], dtype=float)
     exponents = np.maximum(powers - powers[:, None], 0)
     shifts = _shifts(levels, q).astype(float)
-    return _chain(powers == 0, binomials[:, None, :] * shifts[:, None, :, None] ** exponents[:, None, :], c)
+    return TT(closed(powers == 0, binomials[:, None, :] * shifts[:, None, :, None] ** exponents[:, None, :], c))
 
 
 def step(levels: int, index: int, q: int = 2) -> TT:
@@ -64,7 +65,7 @@ def step(levels: int, index: int, q: int = 2) -> TT:
         digit, rest = divmod(rest, q ** (levels - 1 - level))
         core[0, :, 0] = np.arange(q) == digit
         core[0, :, 1] = np.arange(q) > digit
-    return _chain([1, 0], cores, [1, 1])
+    return TT(closed([1, 0], cores, [1, 1]))
 
 
 def ones(shape: Sequence[int]) -> TT:
@@ -84,7 +85,7 @@ def random(
     kind = np.dtype(dtype).kind
     if kind not in "fc":
         raise TypeError(f"dtype must be a real or complex floating type, not {np.dtype(dtype)}")
-    generator = np.random.default_rng(0 if rng is None else rng)
+    generator = as_rng(rng)
     ranks = [1, *[rank] * (len(shape) - 1), 1]
     for n, size in enumerate(shape):
         ranks[n + 1] = min(ranks[n + 1], ranks[n] * size)
@@ -106,18 +107,3 @@ def _shifts(levels: int, q: int) -> np.ndarray:
     """The exact fractions d / q**l, with a row for each level and a column for each digit."""
     levels, q = _grid(levels, q)
     return np.array([[Fraction(digit, q**level) for digit in range(q)] for level in range(1, levels + 1)])
-
-
-def _scalar(value: complex, name: str, real: bool = False) -> float:
-    number = as_finite(value, name)
-    if number.ndim != 0 or (real and number.dtype.kind == "c"):
-        raise TypeError(f"{name} must be one {'real ' if real else ''}number, not {value!r}")
-    return number.item()
-
-
-def _chain(left: ArrayLike, middle: np.ndarray, right: ArrayLike) -> TT:
-    """The train of `middle`'s cores, closed by a row vector on the left and a column vector on the right."""
-    cores = list(middle)
-    cores[0] = np.tensordot(np.asarray(left), cores[0], 1)[None]
-    cores[-1] = (cores[-1] @ np.asarray(right))[..., None]
-    return TT(cores)

@@ -17,11 +17,15 @@ from .contractions import (
     unfold,
 )
 from .decomposition import from_dense
+from .eigen import eigsh, eigsh_by_sweeps, inverse_root, rayleigh_quotient, trace_penalty, trace_penalty_minimizer
 from .frames import frame, interface, merged_core, orthogonalize, project, subtrain
 from .indices import ravel_index, unravel_index
+from .linear import least_squares_cost, lstsq, lstsq_by_sweeps, solve, solve_by_sweeps
 from .products import ac_product, add, hadamard, matmul, matvec_by_fibres, norm, vdot
 from .quantization import quantize, tensorize
 from .rounding import round
+from .singular import smallest_by_sweeps, svds, svds_by_sweeps
+from .sweeps import block_to_dense, shift, sweep
 from .trains import (
     block_matrix,
     chained_contractions,
@@ -35,9 +39,12 @@ from .trains import (
 )
 
 __all__ = [
-    "ac_product", "add", "block_matrix", "chained_contractions", "contract", "entries", "entries_by_slices", "frame",
-    "from_dense", "hadamard", "interface", "khatri_rao", "kron", "matmul", "matvec_by_fibres", "merged_core",
+    "ac_product", "add", "block_matrix", "block_to_dense", "chained_contractions", "contract", "eigsh",
+    "eigsh_by_sweeps", "entries", "entries_by_slices", "frame", "from_dense", "hadamard", "interface", "inverse_root",
+    "khatri_rao", "kron", "least_squares_cost", "lstsq", "lstsq_by_sweeps", "matmul", "matvec_by_fibres", "merged_core",
     "mode_product", "multilinear_product", "norm", "orthogonalize", "outer", "partial_trace", "project", "quantize",
-    "ravel_index", "round", "strong_kron", "strong_kron_chain", "subtrain", "sum_of_kronecker_products",
-    "sum_of_outer_products", "tensorize", "to_dense", "trace", "transpose", "unfold", "unravel_index", "vdot",
+    "ravel_index", "rayleigh_quotient", "round", "shift", "smallest_by_sweeps", "solve", "solve_by_sweeps",
+    "strong_kron", "strong_kron_chain", "subtrain", "sum_of_kronecker_products", "sum_of_outer_products", "svds",
+    "svds_by_sweeps", "sweep", "tensorize", "to_dense", "trace", "trace_penalty", "trace_penalty_minimizer",
+    "transpose", "unfold", "unravel_index", "vdot",
 ]  # fmt: skip
