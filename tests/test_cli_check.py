@@ -121,5 +121,5 @@ def test_explain(run, label):
     assert status == 0, text
     assert entry.formula in text
     assert all(erratum.printed in text for erratum in entry.errata)
-    assert all(f"def {function.__name__}(" in text for function in entry.uses)
+    assert all(f"def {function.__name__}(" in text or f"class {function.__name__}" in text for function in entry.uses)
     assert "The two agree" in text

@@ -40,14 +40,14 @@ def convergence(result: Result, axes: Axes | None = None) -> Axes:
         [sweep.number for sweep in result.history],
         [sweep for sweep in result.history if sweep.measured],
     )
-    axes.semilogy(numbers, [sweep.residual for sweep in result.history], ".-", label="estimated by the local steps")
+    axes.semilogy(numbers, [sweep.residual for sweep in result.history], ".-", label="estimated")
     axes.plot([sweep.number for sweep in measured], [sweep.residual for sweep in measured], "o", label="measured")
     axes.set(title="Convergence", xlabel="sweep", ylabel="relative residual")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     right = axes.twinx()
     right.plot(numbers, [sweep.rank for sweep in result.history], ":", color="grey", label="largest rank")
     right.set(ylabel="largest rank", ylim=(0, None))
-    axes.legend(handles=[*axes.lines, *right.lines], loc="lower left")
+    axes.legend(handles=[*axes.lines, *right.lines], loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=3)
     return axes
 
 
