@@ -5,25 +5,22 @@ import tracemalloc
 import numpy as np
 import pytest
 from hypothesis import given
-from strategies import (
+from oracles import (
     METHODS,
-    ORDINARY,
     assert_close,
     assert_compressed,
-    build,
     dense,
     frobenius,
-    gaussian,
     limits,
-    matrices,
     merged,
     modes,
     smooth,
-    trains,
     with_noise,
 )
 
 from ttref import TT, TTMatrix, reference
+from ttref.testing.strategies import matrices, trains
+from ttref.verify.inputs import ORDINARY, build, gaussian
 
 each_method = pytest.mark.parametrize("method", METHODS)
 
@@ -44,7 +41,7 @@ def test_small_matrices(method, cores, limits):
 
 
 @each_method
-@given(cores=trains(catalogue=ORDINARY))
+@given(cores=trains(structures=ORDINARY))
 def test_agrees_with_the_reference(method, cores):
     array, rtol = dense(cores), 1e-7
     x, expected = TT.from_dense(array, rtol=rtol, method=method), reference.from_dense(array, rtol=rtol)

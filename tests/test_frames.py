@@ -6,24 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import (
-    ORDINARY,
-    assert_close,
-    build,
-    build_matrix,
-    dense,
-    dtypes,
-    frobenius,
-    gaussian,
-    matrices,
-    modes,
-    seeds,
-    shapes,
-    trains,
-)
+from oracles import assert_close, dense, frobenius, modes
 
 import ttref
 from ttref import TT, TTMatrix, reference
+from ttref.testing.strategies import dtypes, matrices, seeds, shapes, trains
+from ttref.verify.inputs import ORDINARY, build, build_matrix, gaussian
 
 
 def absolute(cores):

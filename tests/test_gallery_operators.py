@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 import scipy.linalg
 from numpy.testing import assert_allclose
-from strategies import build, build_matrix, dense, gaussian
+from oracles import dense
 
 from ttref import TT, TTMatrix, gallery
+from ttref.verify.inputs import build, build_matrix, gaussian
 
 
 def placed(shape, n, *matrices):

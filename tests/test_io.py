@@ -65,7 +65,6 @@ def test_a_version_1_file_still_loads():
     ("changes", "words"),
     [
         ({"ttref_version": 2}, "version 2.*newer"),
-        ({"ttref_version": None}, "not saved by ttref"),
         ({"kind": "Ring"}, "Ring"),
         ({"core_2": None}, "core_2"),
         ({"core_1": np.ones((2, 2, 1))}, "rank"),

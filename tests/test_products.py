@@ -4,32 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import (
-    METHODS,
-    ORDINARY,
-    add,
-    assert_close,
-    assert_compressed,
-    build,
-    build_matrix,
-    corewise,
-    dense,
-    dtypes,
-    gaussian,
-    limits,
-    magnitude,
-    matrices,
-    modes,
-    norm,
-    rotated,
-    scaled,
-    seeds,
-    shapes,
-    trains,
-)
+from oracles import METHODS, assert_close, assert_compressed, corewise, dense, limits, magnitude, modes, norm
 
 import ttref
 from ttref import TT, TTMatrix
+from ttref.reference import add
+from ttref.testing.strategies import dtypes, matrices, seeds, shapes, trains
+from ttref.verify.inputs import ORDINARY, build, build_matrix, gaussian, rotated, scaled
 
 each_method = pytest.mark.parametrize("method", METHODS)
 
@@ -40,7 +21,7 @@ def pairs(first, partner):
 
 tensor_pairs = pairs(trains(), lambda x: trains(modes(x), ORDINARY))
 matrix_and_tensor = pairs(matrices(), lambda A: trains(modes(A, 2), ORDINARY))
-matrix_pairs = pairs(matrices(), lambda A: matrices(modes(A, 2), catalogue=ORDINARY))
+matrix_pairs = pairs(matrices(), lambda A: matrices(modes(A, 2), structures=ORDINARY))
 
 
 def wrap(cores):
@@ -85,7 +66,7 @@ def test_kron_and_outer_of_tensors(pair):
     assert_product(dense(ttref.outer(TT(x), TT(y)).cores), np.multiply.outer(dense(x), dense(y)), x, y)
 
 
-@given(matrices(), matrices((2, 1), catalogue=ORDINARY))
+@given(matrices(), matrices((2, 1), structures=ORDINARY))
 def test_kron_of_matrices(A, B):
     assert_product(dense(ttref.kron(TTMatrix(A), TTMatrix(B)).cores), np.kron(dense(A), dense(B)), A, B)
 

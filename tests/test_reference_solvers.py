@@ -5,9 +5,9 @@ import pytest
 import scipy.linalg
 import scipy.optimize
 from numpy.testing import assert_allclose
-from strategies import build, gaussian
 
 from ttref import reference as ref
+from ttref.verify.inputs import build, gaussian
 
 SHAPE = (3, 4, 2, 3)
 

@@ -4,25 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import (
-    CATALOGUE,
-    METHODS,
-    ORDINARY,
-    add,
-    assert_compressed,
-    build,
-    dense,
-    distance,
-    limits,
-    magnitude,
-    matrices,
-    norm,
-    scaled,
-    smooth,
-    trains,
-)
+from oracles import METHODS, assert_compressed, dense, distance, limits, magnitude, norm, smooth
 
 from ttref import TT, TTMatrix, reference
+from ttref.reference import add
+from ttref.testing.strategies import matrices, trains
+from ttref.verify.inputs import ORDINARY, STRUCTURES, build, scaled
 
 each_method = pytest.mark.parametrize("method", METHODS)
 
@@ -42,7 +29,7 @@ def test_small_trains(method, cores, limits):
 
 
 @each_method
-@given(cores=trains(catalogue=ORDINARY))
+@given(cores=trains(structures=ORDINARY))
 def test_agrees_with_the_reference(method, cores):
     rtol = 1e-7
     x, expected = TT(cores).round(rtol=rtol, method=method), reference.round(cores, rtol=rtol)
@@ -51,7 +38,7 @@ def test_agrees_with_the_reference(method, cores):
 
 
 @each_method
-@pytest.mark.parametrize("structure", CATALOGUE)
+@pytest.mark.parametrize("structure", STRUCTURES)
 @pytest.mark.parametrize("dtype", [float, complex])
 def test_long_trains_of_small_rank(dtype, structure, method):
     cores = build(structure, (2, 3) * 10, 12, dtype)
@@ -64,7 +51,7 @@ def test_long_trains_of_small_rank(dtype, structure, method):
 WIDE = (9, 12, 8, 10, 7, 11, 9), (9, 64, 90, 130, 75, 9)
 
 
-@pytest.mark.parametrize("structure", CATALOGUE)
+@pytest.mark.parametrize("structure", STRUCTURES)
 @pytest.mark.parametrize("limits", [{}, {"rtol": 1e-10}, {"rtol": 1e-4}, {"max_rank": 40}], ids=str)
 def test_large_ranks(structure, limits):
     check_rounding(build(structure, *WIDE), **limits)

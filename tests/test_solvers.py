@@ -8,11 +8,14 @@ import scipy.linalg
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from strategies import add, build, build_matrix, dense, dtypes, scaled, seeds, shapes
+from oracles import dense
 
 import ttref
 from ttref import TT, BlockTT, TTMatrix, gallery
 from ttref import reference as ref
+from ttref.reference import add
+from ttref.testing.strategies import dtypes, seeds, shapes
+from ttref.verify.inputs import build, build_matrix, scaled
 
 methods = st.sampled_from(["auto", "als", "mals"])
 

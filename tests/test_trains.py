@@ -8,22 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import (
-    METHODS,
-    assert_close,
-    build,
-    dense,
-    frobenius,
-    magnitude,
-    matrices,
-    merged,
-    modes,
-    seeds,
-    shapes,
-    trains,
-)
+from oracles import METHODS, assert_close, dense, frobenius, magnitude, merged, modes
 
 from ttref import TT, TTMatrix, reference
+from ttref.testing.strategies import matrices, seeds, shapes, trains
+from ttref.verify.inputs import build
 
 either_type = trains().map(TT) | matrices().map(TTMatrix)
 

@@ -17,9 +17,10 @@ _NAMES = {
     "fast.linear": ["lstsq", "solve"],
     "fast.results": ["ConvergenceError", "EigResult", "SolveResult", "SvdResult", "Sweep"],
     "io": ["load", "save"],
+    "verify.libraries": ["from_library", "to_library"],
 }
 _HOME = {name: module for module, names in _NAMES.items() for name in names}
-_SUBMODULES = ["gallery", "plot", "reference"]
+_SUBMODULES = ["gallery", "plot", "reference", "testing", "verify"]
 __all__ = [*_HOME, *_SUBMODULES]
 
 

@@ -5,10 +5,11 @@ Each takes tensors `x` and `y` and a square matrix `A` on their modes: first as 
 
 import numpy as np
 import pytest
-from strategies import METHODS, assert_close, build, build_matrix, dense, frobenius
+from oracles import METHODS, assert_close, dense, frobenius
 
 import ttref
 from ttref import TT, TTMatrix
+from ttref.verify.inputs import build, build_matrix
 
 RTOL = 1e-14
 

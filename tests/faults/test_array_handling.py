@@ -7,10 +7,11 @@ import math
 import numpy as np
 import pytest
 from operations import OPERATIONS, check, each_operation, every_index, operands
-from strategies import METHODS, assert_close, assert_compressed, build, dense, smooth
+from oracles import METHODS, assert_close, assert_compressed, dense, smooth
 
 import ttref
 from ttref import TT, TTMatrix
+from ttref.verify.inputs import build
 
 
 @each_operation

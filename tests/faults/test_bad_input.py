@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from operations import operands
-from strategies import METHODS, build, build_matrix, smooth
+from oracles import METHODS, smooth
 
 import ttref
 from ttref import TT, TTMatrix
+from ttref.verify.inputs import build, build_matrix
 
 each_non_finite = pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf, complex(0, np.nan)])
 NOT_FINITE = "(?i)nan|finite|infinit"

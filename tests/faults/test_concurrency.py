@@ -11,10 +11,11 @@ import numba
 import numpy as np
 import pytest
 import threadpoolctl
-from strategies import assert_close, build, dense, smooth
+from oracles import assert_close, dense, smooth
 
 import ttref
 from ttref import TT
+from ttref.verify.inputs import build
 
 
 def work(_=None):

@@ -5,9 +5,10 @@ import math
 import numpy as np
 import pytest
 from operations import COMPRESSIONS, check, each_operation, operands
-from strategies import METHODS, assert_close, build, scaled
+from oracles import METHODS, assert_close
 
 from ttref import TT
+from ttref.verify.inputs import build, scaled
 
 
 @each_operation

@@ -5,10 +5,11 @@ import math
 import numpy as np
 import pytest
 from operations import COMPRESSIONS, check, each_operation, operands, run
-from strategies import METHODS, assert_close, build, scaled
+from oracles import METHODS, assert_close
 
 import ttref
 from ttref import TT, TTMatrix
+from ttref.verify.inputs import build, scaled
 
 each_method = pytest.mark.parametrize("method", METHODS)
 each_scale = pytest.mark.parametrize("scale", [1e-200, 1e-15, 1e6, 1e200])

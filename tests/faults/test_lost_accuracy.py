@@ -3,24 +3,12 @@
 import numpy as np
 import pytest
 import scipy.linalg
-from strategies import (
-    EPS,
-    METHODS,
-    add,
-    assert_compressed,
-    build,
-    dense,
-    distance,
-    gaussian,
-    norm,
-    rotated,
-    scaled,
-    smooth,
-    with_noise,
-)
+from oracles import EPS, METHODS, assert_compressed, dense, distance, norm, smooth, with_noise
 
 import ttref
 from ttref import TT, TTMatrix
+from ttref.reference import add
+from ttref.verify.inputs import build, gaussian, rotated, scaled
 
 each_method = pytest.mark.parametrize("method", METHODS)
 

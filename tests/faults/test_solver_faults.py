@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from strategies import dense
+from oracles import dense
 
 import ttref
 from ttref import TT, ConvergenceError, TTMatrix, gallery

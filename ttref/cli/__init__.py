@@ -9,16 +9,17 @@ _BAD_INPUT = (ValueError, TypeError, IndexError, OverflowError, OSError, MemoryE
 
 def build_app() -> typer.Typer:
     """The application with all its commands."""
-    from ttref.cli import check, compress, expand, explain, info
+    from ttref.cli import cases, check, compress, expand, explain, info, verify
 
     app = typer.Typer(
-        help="Tensor trains: check the paper's equations, and compress data.",
+        help="Tensor trains: check the paper's equations, verify TT codes, and compress data.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    for command in (check.check, explain.explain, compress.compress, expand.expand, info.info):
+    for command in (check.check, explain.explain, verify.verify, compress.compress, expand.expand, info.info):
         app.command()(command)
+    app.add_typer(cases.app, name="cases")
     return app
 
 

@@ -15,10 +15,10 @@ def info(
 ) -> None:
     """Describe a saved train or a data file."""
     from ttref.io.arrays import read_with_origin
-    from ttref.io.trains import is_saved_train, load_with_origin
+    from ttref.io.trains import is_saved_train, load, load_with_origin
 
-    if key is None and is_saved_train(file):
-        x, origin = load_with_origin(file)
+    if key is None and (is_saved_train(file) or file.suffix.lower() == ".sdv"):
+        x, origin = load_with_origin(file) if is_saved_train(file) else (load(file), None)
         facts = {"kind": type(x).__name__, **train_facts(x)}
     else:
         array, origin = read_with_origin(file, key)

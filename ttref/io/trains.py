@@ -1,6 +1,8 @@
 """Trains in a versioned .npz file, with no pickles. docs/formats.md defines the format."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from zipfile import BadZipFile, is_zipfile
 
@@ -45,13 +47,40 @@ def save(path: PathLike, x: "Train | BlockTT | Quantized", *, origin: Origin | N
         np.savez(file, allow_pickle=False, **members)
 
 
-def load(path: PathLike) -> Any:
-    """The train or `Quantized` that `save` wrote. Any other file is a `ValueError` naming the cause."""
-    return load_with_origin(path)[0]
+def load(
+    path: PathLike, *, key: str | None = None, row_shape: Sequence[int] | None = None, reverse: bool = False
+) -> Any:
+    """What `save` wrote; or a train from an .sdv file, a TT-Toolbox struct in .mat, or an .npz list of cores.
+
+    The options are for those foreign files. `key` chooses among the structs of a .mat file. `row_shape` makes a matrix
+    of a tensor with merged modes. `reverse` turns the modes round, which keeps the flat order of a little-endian code.
+    A file that cannot be read is a `ValueError` naming the cause.
+
+    >>> ttref.save("ones.npz", ttref.gallery.ones([2, 3]))
+    >>> ttref.load("ones.npz").shape
+    (2, 3)
+    """
+    if is_saved_train(path):
+        if key is not None or row_shape is not None or reverse:
+            raise FileError(path, "was saved by ttref, so key, row_shape and reverse do not apply")
+        return load_with_origin(path)[0]
+    from ttref.fast.checks import as_shape
+    from ttref.fast.packed import mirror
+    from ttref.io import foreign
+
+    rows, suffix = None if row_shape is None else as_shape(row_shape, "row_shape"), Path(path).suffix.lower()
+    with reading(path, "a train") as file:
+        if suffix in (".sdv", ".mat"):
+            cores = foreign.read_sdv(file) if suffix == ".sdv" else foreign.read_toolbox(file, key)
+        else:
+            with open_archive(file) as archive:
+                cores = foreign.read_core_list(archive)
+        cores = cores if rows is None else foreign.split_modes(cores, rows)
+        return _kinds()["TTMatrix" if cores[0].ndim == 4 else "TT"](mirror(cores) if reverse else cores)
 
 
 def load_with_origin(path: PathLike) -> tuple[Any, Origin | None]:
-    """`load`, and the `origin` that was given to `save`."""
+    """What `save` wrote, and the `origin` that it was given."""
     with reading(path, _WHAT) as file, open_archive(file) as archive:
         if VERSION_KEY not in archive:
             raise FileError(path, f"was not saved by ttref: it has no {VERSION_KEY}, only {', '.join(archive)}")

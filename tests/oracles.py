@@ -1,13 +1,12 @@
-"""Test inputs, catalogued by structure, and the plain NumPy arithmetic that judges results on them.
-
-Nothing here imports ttref: a result is never measured with the code that made it. Trains are lists of cores.
-"""
+"""Plain NumPy arithmetic that judges results. It never uses the fast side. Trains are lists of cores."""
 
 import math
-from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
+
+from ttref.reference import add
+from ttref.verify.inputs import gaussian, scaled
 
 EPS = np.finfo(float).eps
 THRESHOLD = 30  # LAPACK's limit on error / (steps * size * eps)
@@ -50,22 +49,6 @@ def norm(cores):
 def magnitude(cores):
     """The norm that the train would have if none of its terms cancelled."""
     return norm([np.abs(core) for core in cores])
-
-
-def scaled(cores, factor):
-    return [factor * cores[0], *cores[1:]]
-
-
-def add(x, y):
-    cores = []
-    for a, b in zip(x, y, strict=True):
-        core = np.zeros((len(a) + len(b), *a.shape[1:-1], a.shape[-1] + b.shape[-1]), np.result_type(a, b, float))
-        core[: len(a), ..., : a.shape[-1]] = a
-        core[len(a) :, ..., a.shape[-1] :] = b
-        cores.append(core)
-    cores[0] = cores[0].sum(axis=0, keepdims=True)
-    cores[-1] = cores[-1].sum(axis=-1, keepdims=True)
-    return cores
 
 
 def distance(x, y):
@@ -160,91 +143,7 @@ def assert_compressed(result, exact, *, rtol=None, max_rank=None, size=None):
     return made
 
 
-# ---- builders ----
-
-
-def gaussian(rng, shape, dtype=float):
-    values = rng.standard_normal(shape)
-    return values + 1j * rng.standard_normal(shape) if np.dtype(dtype).kind == "c" else values
-
-
-def weighted(weights, rng, shape, ranks, dtype):
-    """A unit train in which direction k of a bond of rank R has weight `weights(R)[k]`."""
-    cores = []
-    for left, size, right in zip(ranks, shape, ranks[1:]):
-        cores.append(gaussian(rng, (left, size, right), dtype) * weights(right) / math.sqrt(size))
-    factor = norm(cores) ** (-1 / len(cores))
-    return [factor * core for core in cores]
-
-
-def rotated(rng, cores):
-    """The same train with every bond mixed by a unitary matrix, so that no structure lies along an axis."""
-    cores = list(cores)
-    for n in range(len(cores) - 1):
-        q = np.linalg.qr(gaussian(rng, (cores[n].shape[-1],) * 2, cores[n].dtype))[0]
-        cores[n : n + 2] = cores[n] @ q, np.tensordot(q.conj().T, cores[n + 1], 1)
-    return cores
-
-
-generic = partial(weighted, lambda rank: np.full(rank, rank**-0.5))
-graded = partial(weighted, lambda rank: np.logspace(0, -12, rank))
-
-
-def rank_one(rng, shape, ranks, dtype):
-    return generic(rng, shape, [1] * len(ranks), dtype)
-
-
-def half_rank(rng, shape, ranks, dtype):
-    return generic(rng, shape, [(rank + 1) // 2 for rank in ranks], dtype)
-
-
-def rank_deficient(rng, *layout):
-    x = half_rank(rng, *layout)
-    return rotated(rng, add(x, x))
-
-
-def noisy(level, rng, *layout):
-    return rotated(rng, add(half_rank(rng, *layout), scaled(half_rank(rng, *layout), level)))
-
-
-def bad_gauge(rng, *layout):
-    cores = generic(rng, *layout)
-    for n in range(len(cores) - 1):
-        gauge = 2.0 ** rng.integers(-30, 31, cores[n].shape[-1])
-        cores[n : n + 2] = cores[n] * gauge, cores[n + 1] / gauge[:, None, None]
-    return cores
-
-
-def one_core_times(factor, rng, *layout):
-    cores = generic(rng, *layout)
-    cores[rng.integers(len(cores))] *= factor
-    return cores
-
-
-ORDINARY = {
-    "generic": generic,
-    "rank one": rank_one,
-    "rank deficient": rank_deficient,
-    "graded": graded,
-    "graded, rotated": lambda rng, *layout: rotated(rng, graded(rng, *layout)),
-    "slow decay": partial(weighted, lambda rank: 1 / np.arange(1, rank + 1)),
-    **{f"noise {level:.0e}": partial(noisy, level) for level in (1e-2, 1e-5, 1e-8, 1e-11)},
-    "bad gauge": bad_gauge,
-    "zero": partial(one_core_times, 0.0),
-}
-# The square of an extreme scale is beyond float64, so products draw only one factor from the whole catalogue.
-CATALOGUE = {**ORDINARY, "huge": partial(one_core_times, 1e200), "tiny": partial(one_core_times, 1e-200)}
-
-
-def build(structure, shape, rank, dtype=float, seed=0):
-    """A train from the catalogue. `rank` is one number for all bonds, or one for each."""
-    ranks = [1, *np.broadcast_to(rank, len(shape) - 1).tolist(), 1]
-    return CATALOGUE[structure](np.random.default_rng(seed), shape, ranks, dtype)
-
-
-def build_matrix(structure, rows, cols, rank, dtype=float, seed=0):
-    cores = build(structure, [i * j for i, j in zip(rows, cols)], rank, dtype, seed)
-    return [core.reshape(len(core), i, j, -1) for core, i, j in zip(cores, rows, cols)]
+# ---- inputs ----
 
 
 def smooth(shape):
@@ -258,32 +157,9 @@ def with_noise(array, level, seed=0):
     return array + level * frobenius(array) / frobenius(noise) * noise
 
 
-# ---- strategies ----
-
-dtypes = st.sampled_from([float, complex])
-seeds = st.integers(0, 2**32 - 1)
 limits = st.fixed_dictionaries(
     {"rtol": st.sampled_from([None, 0.3, 1e-3, 1e-6, 1e-9, 1e-12]), "max_rank": st.sampled_from([None, None, 1, 2])}
 )
-
-
-def shapes(order=None, largest=4):
-    return st.lists(st.integers(1, largest), min_size=order or 1, max_size=order or 4).map(tuple)
-
-
-@st.composite
-def trains(draw, shape=None, catalogue=CATALOGUE, max_rank=4):
-    shape = shape or draw(shapes())
-    ranks = [draw(st.integers(1, max_rank), label="rank") for _ in shape[1:]]
-    return build(draw(st.sampled_from(list(catalogue)), label="structure"), shape, ranks, draw(dtypes), draw(seeds))
-
-
-@st.composite
-def matrices(draw, rows=None, cols=None, catalogue=CATALOGUE):
-    rows = rows or draw(shapes(cols and len(cols), largest=3))
-    cols = cols or draw(shapes(len(rows), largest=3))
-    cores = draw(trains([i * j for i, j in zip(rows, cols)], catalogue, max_rank=3))
-    return [core.reshape(len(core), i, j, -1) for core, i, j in zip(cores, rows, cols)]
 
 
 def modes(cores, axis=1):
