@@ -21,7 +21,7 @@ def test_the_catalogue_is_fixed_for_its_version():
     ]
     fingerprint = sum(float(np.tanh(np.abs(train[0]).sum())) for train in trains if np.isfinite(train[0]).all())
     assert len({case.name for case in every}) == len(every)
-    assert (VERSION, len(every), round(fingerprint, 3)) == (1, 0, 0)
+    assert (VERSION, len(every), round(fingerprint, 3)) == (1, 564, 571.251)
 
 
 def test_ttref_passes_everything(ttref_command, results):

@@ -120,3 +120,12 @@ def test_plain_algorithms_pass_every_basic_case(function):
 def test_a_planted_fault_is_caught(function, text, replacement, cause):
     assert SOURCE.count(text) == 1
     assert any(cause in verdict.cause for verdict in failures(SOURCE.replace(text, replacement), function))
+
+
+@pytest.mark.parametrize("function", sorted({case.function for case in cases()}))
+def test_shrinking_raises_no_false_alarm(function):
+    names = {}
+    exec(SOURCE, names)
+    for small in (small for case in basic_cases(function) for small in case.smaller() if len(small.size.shape) < 5):
+        verdict = judge(small, attempt(names[function], small.arguments))
+        assert verdict.status == "passed", (small.size, verdict)

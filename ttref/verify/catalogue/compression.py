@@ -32,8 +32,8 @@ def _one_flaw_at_each_bond(size: Size) -> Train:
     for core in cores:
         core[0, 0, 0] = core[2, 0, 2] = core[1, 1, 2] = 1
         core[0, 1, 1] = 0.0102 / np.sqrt(max(len(cores) - 1, 1))
-    cores[0], cores[-1] = cores[0][:1], cores[-1][..., ::2].sum(axis=-1, keepdims=True)
-    return cores
+    cores[0] = cores[0][:1]
+    return [*cores[:-1], cores[-1][..., ::2].sum(axis=-1, keepdims=True)]
 
 
 def _spectrum(*values: float) -> Callable[[Any], Train]:

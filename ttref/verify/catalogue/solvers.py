@@ -67,7 +67,7 @@ _MATRICES: dict[str, Callable[[Size, Any], Train]] = {
 def _problem(function: str, make: Callable[[Size], Train], size: Size, **given: Any) -> tuple:
     A, rtol = make(size), given.get("rtol", 1e-8 if function in ("solve", "lstsq") else 1e-6)
     if function in ("eigsh", "svds"):
-        return A, int(min(given.get("k", 1), np.prod(size.shape))), rtol
+        return A, int(min(given.get("k", 1), *ref.to_dense(A).shape)), rtol
     b = train(Size(tuple(core.shape[1] for core in A), 2), dtype=given.get("b_dtype", float), seed=4)
     return A, scaled(b, given.get("b_scale", 1.0)), rtol
 
