@@ -9,7 +9,29 @@ ERRATA = [pytest.param(erratum, id=label) for label, entry in LEDGER.items() for
 
 
 def test_the_known_errata_are_recorded():
-    known = {"2", "4", "5", "13", "16", "24", "26", "34", "35", "36", "37", "38", "50", "57", "62", "72"}
+    known = {
+        "2",
+        "4",
+        "5",
+        "13",
+        "16",
+        "24",
+        "26",
+        "34",
+        "35",
+        "36",
+        "37",
+        "38",
+        "50",
+        "57",
+        "62",
+        "65",
+        "69",
+        "72",
+        "77",
+        "79",
+        "Table IV",
+    }
     assert known <= {label for label, entry in LEDGER.items() if entry.errata}
 
 

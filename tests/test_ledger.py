@@ -10,8 +10,15 @@ from hypothesis import strategies as st
 from ttref.equations import LEDGER, Draw, find
 from ttref.equations.comparison import dense, scaled_error
 
-NUMBERS = [*range(1, 6), *range(10, 64), *range(71, 76), *range(83, 91)]
-LABELS = [*map(str, NUMBERS), "Table I", "Table III", *(f"Fig {n}" for n in (8, 9, 17, 18, 27, 28, 33))]
+NUMBERS = [*range(1, 6), *range(10, 91)]
+LABELS = [
+    *map(str, NUMBERS),
+    "Table I",
+    "Table III",
+    "Table IV",
+    "Cross",
+    *(f"Fig {n}" for n in (8, 9, 17, 18, 27, 28, 33)),
+]
 
 
 def test_no_label_is_missing():

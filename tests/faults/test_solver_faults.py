@@ -7,6 +7,7 @@ from oracles import dense
 
 import ttref
 from ttref import TT, ConvergenceError, TTMatrix, gallery
+from ttref.fast.alternating import outer_matrix
 
 X, Y, Z = np.array([[0, 1], [1, 0]]), np.array([[0, -1j], [1j, 0]]), np.diag([1, -1])
 METHODS = pytest.mark.parametrize("method", ["auto", "als", "mals"])
@@ -188,3 +189,14 @@ REFUSED = [
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_largest_of_several_long_rank_one_terms_is_found(seed):
+    """Each term is a singular triplet with no residual, and a random start sees each by a different tiny amount."""
+    terms = []
+    for n, size in enumerate([1.0, 0.9, 0.8, 0.7, 0.6, 0.5]):
+        x = gallery.random([2] * 60, 1, rng=6 * seed + n)
+        terms.append(size * outer_matrix(x, x) / x.norm() ** 2)
+    A = sum(terms[1:], terms[0])
+    assert [*ttref.svds(A, rng=seed).s, *ttref.eigsh(A, which="LA", rng=seed).values] == pytest.approx([1, 1], abs=1e-3)

@@ -26,7 +26,7 @@ def test_the_catalogue_is_fixed_for_its_version():
 
 def test_ttref_passes_everything(ttref_command, results):
     assert ttref_command("verify", "ttref", "--strict", "--json", "out.json")[0] == 0
-    assert {row["status"] for row in results().values()} <= {"passed", "skipped"}
+    assert {row["status"] for row in results().values()} == {"passed"}
     assert not Path("ttref-failures").exists()
 
 

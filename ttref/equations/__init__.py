@@ -5,13 +5,43 @@ To add entries, list them in a topic module's `EQUATIONS` and name that module i
 
 import re
 
-from . import contractions, eigen, frames, generalized, indices, linear, products, quantization, singular, trains
+from . import (
+    cca,
+    contractions,
+    cross,
+    eigen,
+    embedding,
+    frames,
+    generalized,
+    indices,
+    linear,
+    pca,
+    products,
+    quantization,
+    singular,
+    trains,
+)
 from .entry import Equation, Erratum, Outcome
 from .inputs import Draw
 
 __all__ = ["LEDGER", "Draw", "Equation", "Erratum", "Outcome", "find"]
 
-_TOPICS = [indices, contractions, quantization, trains, products, frames, eigen, singular, generalized, linear]
+_TOPICS = [
+    indices,
+    contractions,
+    quantization,
+    trains,
+    products,
+    frames,
+    eigen,
+    singular,
+    pca,
+    generalized,
+    embedding,
+    cca,
+    linear,
+    cross,
+]
 LEDGER: dict[str, Equation] = {entry.label: entry for topic in _TOPICS for entry in topic.EQUATIONS}
 
 

@@ -51,6 +51,24 @@ def full(shape: Sequence[int]) -> list[np.ndarray]:
     return ref.from_dense(np.random.default_rng(0).standard_normal(shape))
 
 
+def short_shape(draw: Draw) -> tuple[int, ...]:
+    """At most 27 entries and at least 2, for the references that iterate."""
+    first, *others = (min(size, 3) for size in draw.sizes(min(draw.order, 3)))
+    return max(first, 2), *others
+
+
+def generic_array(draw: Draw, *shape: int, real: bool = False) -> np.ndarray:
+    """Never whole numbers, whose ties would leave a problem with several answers."""
+    parts = draw.rng.standard_normal((2, *shape))
+    return parts[0] + 1j * parts[1] if draw.is_complex and not real else parts[0]
+
+
+def matrix_cores(matrix: np.ndarray, rows: Sequence[int], columns: Sequence[int]) -> list[np.ndarray]:
+    paired = matrix.reshape(*rows, *columns).transpose(np.arange(2 * len(rows)).reshape(2, -1).T.ravel())
+    cores = ref.from_dense(paired.reshape(np.multiply(rows, columns)))
+    return [core.reshape(len(core), i, j, -1) for core, i, j in zip(cores, rows, columns)]
+
+
 def count_for(*shapes: Sequence[int]) -> int:
     """Two vectors, if there is room for them."""
     return min(2, *map(math.prod, shapes))

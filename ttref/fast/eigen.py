@@ -50,7 +50,7 @@ def eigsh(
         if metric.col_shape != shape:
             raise ValueError(f"shapes do not match: A acts on {brief(shape)}, but M on {brief(metric.col_shape)}")
     given, sign = given_vectors(x0, shape), 1 if which == "SA" else -1
-    problem = EigenProblem(stack.times(sign), metric, k, mean_gain(A, stack), options)
+    problem = EigenProblem(stack.times(sign), metric, k, mean_gain(A, stack), options).guided(stack)
     dtype = np.result_type(stack.dtype, (metric or stack).dtype, given[0] if given else float)
     try:
         outcome = engine.run(problem, [given] if given else None, dtype, options, "eigsh")

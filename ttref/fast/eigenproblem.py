@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import scipy.linalg
@@ -16,6 +16,7 @@ from ttref.fast.operators import Stack
 from ttref.fast.packed import mirror
 from ttref.fast.preconditioning import Bases, is_affordable
 from ttref.fast.residuals import Term, norm_of_sum
+from ttref.fast.starting import range_of
 from ttref.fast.sweeping import Form, Local, Solved, Unknown
 from ttref.kernels.reveal import NOISE
 from ttref.kernels.subspace import new_directions
@@ -55,6 +56,11 @@ class SpectralProblem(Problem):
         self.effort = 0 if options.method == "auto" else 1
         if options.method == "auto" and (options.max_rank or math.inf) >= count + _SPARE_VECTORS:
             self.spare = min(_SPARE_VECTORS, size - self.count)
+
+    def guided(self, *stacks: Stack) -> Self:
+        """Start each unknown with the range of its stack in the frames, if the method has a warm-up."""
+        self.guides = [range_of(stack, self.rng) for stack in stacks] if self.spare else []
+        return self
 
     def try_harder(self) -> bool:
         self.effort += 1

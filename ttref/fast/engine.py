@@ -40,7 +40,14 @@ class Options:
 
     @classmethod
     def of(
-        cls, rtol: Any, max_rank: Any, max_sweeps: Any, method: str, callback: Any, progress: bool, rng: Any
+        cls,
+        rtol: Any,
+        max_rank: Any = None,
+        max_sweeps: Any = None,
+        method: str = "auto",
+        callback: Any = None,
+        progress: bool = False,
+        rng: Any = None,
     ) -> "Options":
         accuracy = as_accuracy(rtol, max_rank, "auto")
         if method not in ("auto", "als", "mals"):
@@ -52,10 +59,10 @@ class Options:
         rtol, max_rank = None if rtol is None else accuracy.rtol, None if max_rank is None else accuracy.max_rank
         return cls(rtol, max_rank, sweeps, method, callback, progress, as_rng(rng))
 
-    def random_rank(self, guessed: bool) -> int:
+    def random_rank(self, guessed: bool, least: int) -> int:
         """How many random directions the starting frames get. The paper's sweeps start from a guess alone."""
         if self.method == "auto":
-            return min(self.max_rank or _LEAST_RANK, _LEAST_RANK)
+            return min(self.max_rank or least, least)
         return 0 if guessed else (self.max_rank or _LEAST_RANK) if self.method == "als" else min(self.max_rank or 4, 4)
 
 
@@ -71,8 +78,9 @@ class Problem(LocalProblem):
     """A local problem, and what the outer loop needs to know of the whole one."""
 
     count = 1  # of the vectors in each unknown
+    least_rank = _LEAST_RANK
     spare = 0  # more vectors, for a warm-up
-    guide: Vectors | None = None  # what the first frames should hold in place of a guess
+    guides: Sequence[Vectors] = ()  # for each unknown, what its first frames should hold in place of a guess
     values: Any = None
     hopeless = False  # whether more sweeps are known to be in vain
 
@@ -111,17 +119,16 @@ class _Run:
     def begin(self, guesses: Sequence[Vectors] | None, dtype: Any) -> None:
         """Set up the sweeper. A warm-up ignores the guess, which may sit in a local minimum, and then joins it."""
         problem, options = self.problem, self.options
-        parts = (
-            [[guess] for guess in guesses]
-            if guesses
-            else [[problem.guide] if problem.guide else [] for _ in problem.shapes]
-        )
-        extra = options.random_rank(bool(guesses))
+        guides = [[guide] for guide in problem.guides] or [[] for _ in problem.shapes]
+        parts = [[guess] for guess in guesses] if guesses else guides
+        extra = options.random_rank(bool(guesses), problem.least_rank)
         if problem.spare and options.max_sweeps > _WARM_UP:
             count, problem.count = problem.count, problem.count + problem.spare
-            self._start([[] for _ in parts], extra, dtype)
+            self._start(guides, extra, dtype)
             for _ in range(_WARM_UP):
-                self._record(self.sweeper.run(Aim(_FIRST_LEVEL, min(self.cap, 8 + 2 * problem.count), _LEAST_RANK)))
+                self._record(
+                    self.sweeper.run(Aim(_FIRST_LEVEL, min(self.cap, 8 + 2 * problem.count), problem.least_rank))
+                )
             problem.count = count
             if not guesses:
                 return
@@ -157,7 +164,7 @@ class _Run:
         passes: list[Pass] = []
         best, reason = (math.inf, self.state), f"max_sweeps={self.options.max_sweeps} was reached"
         while len(self.history) < self.options.max_sweeps:
-            seen = self.sweeper.run(Aim(max(level, target), self.cap, _LEAST_RANK, spare, floor))
+            seen = self.sweeper.run(Aim(max(level, target), self.cap, problem.least_rank, spare, floor))
             goal, residual, enough = max(rtol, problem.noise / problem.scale), None, 0.0
             near = level <= max(target, goal) and seen.outside <= 3 * goal and seen.incoming <= 100 * goal
             if self.options.rtol is not None and (near or seen.estimate <= goal or self.sweeper.order == 1):

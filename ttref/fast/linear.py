@@ -35,9 +35,8 @@ def _solve(
         check_shape(x0, A.col_shape, "x0")
     dtype = np.result_type(A.dtype, b.dtype, (x0 or b).dtype)
     stack, (right_side, norm, exponent) = as_stack(A, "A"), _unit(b)
+    stack = stack.at_least(damp)
     gain = mean_gain(A, stack)
-    if damp and (excess := math.frexp(damp)[1] - stack.exponent) > 0:  # the damping sets the scale
-        stack, gain = stack.times(math.ldexp(1.0, -excess))._replace(exponent=stack.exponent + excess), 1.0
     exponent -= stack.exponent
     right_side = [core.astype(dtype) for core in right_side]
     problem = LinearProblem(stack, right_side, kind, math.ldexp(damp, -stack.exponent) ** 2, gain, options)
@@ -51,7 +50,7 @@ def _solve(
     elif options.method == "auto":  # random frames alone would see almost none of a long right-hand side
         guide = b.round(rtol=1e-3, max_rank=_GUIDE_RANK)
         *cores, last = _unit(matmul(A.H, guide, rtol=1e-3, max_rank=_GUIDE_RANK) if problem.normal else guide)[0]
-        problem.guide = [*cores, 0 * last]
+        problem.guides = [[*cores, 0 * last]]
     outcome = engine.run(problem, guesses, dtype, options, name)
     (x,), mirrored, _ = outcome.state
     cores = [*x.cores, x.block[0] * norm]

@@ -56,6 +56,11 @@ class Stack(NamedTuple):
     def then(self, later: "Stack") -> "Stack":
         return Stack([*self.layers, *later.layers], self.exponent + later.exponent)
 
+    def at_least(self, size: float) -> "Stack":
+        """The same operator, with its power of two raised to that of `size`, which is to be added to it."""
+        excess = math.frexp(size)[1] - self.exponent if size else 0
+        return self.times(math.ldexp(1.0, -excess))._replace(exponent=self.exponent + excess) if excess > 0 else self
+
     def times(self, factor: float) -> "Stack":
         (first, *cores), *layers = self.layers
         return Stack([[factor * first, *cores], *layers], self.exponent)

@@ -52,6 +52,28 @@ class SvdResult(Result):
     v: BlockTT
 
 
+@dataclass(frozen=True, eq=False)
+class CcaResult(Result):
+    """`correlations` descend, and `wx[k]` and `wy[k]` are pair k."""
+
+    correlations: NDArray
+    wx: BlockTT
+    wy: BlockTT
+
+
+@dataclass(frozen=True, eq=False)
+class CrossResult(Result):
+    """`evaluations` counts the entries asked for. `residual` is only an estimate here."""
+
+    x: TT
+    evaluations: int
+
+    @property
+    def error_estimate(self) -> float:
+        """The relative Frobenius error on fresh samples; 1 if all samples were zero."""
+        return self.residual
+
+
 class ConvergenceError(RuntimeError):
     """A solver missed its `rtol`. `result` is the best that it found."""
 

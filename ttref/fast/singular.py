@@ -29,6 +29,7 @@ class LargestProblem(SpectralProblem):
     def __init__(self, A: Stack, count: int, gain: float, options: engine.Options) -> None:
         super().__init__([A.row_shape, A.col_shape], count, gain, options)
         self.A, self.forms = A, [Form(0, A.layers, 1), Form(1, A.H.layers, 0)]
+        self.guided(A, A.H)
 
     def _right_vectors(self, local: Local, v: NDArray, tolerance: float) -> NDArray:
         if self._is_small(max(local[0].shape)):

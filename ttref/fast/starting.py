@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 
 from ttref.fast.base import brief
 from ttref.fast.block import BlockTT
+from ttref.fast.operators import Stack
 from ttref.fast.packed import mirror
+from ttref.fast.products import matmul
 from ttref.fast.sweeping import Unknown
 from ttref.fast.trains import TT, TTMatrix
 
 Vectors = Sequence[NDArray]
+_RANGE_RANK = 32
 
 
 def given_vectors(x0: Any, shape: Sequence[int]) -> Vectors | None:
@@ -28,6 +31,19 @@ def given_vectors(x0: Any, shape: Sequence[int]) -> Vectors | None:
         raise ValueError(f"shapes do not match: x0 has shape {brief(x0.shape)}, not {brief(shape)}")
     train = x0 if isinstance(x0, TT) else x0.move(-1).as_matrix()
     return [core.reshape(*core.shape[:2], -1) for core in train.orthogonalize(-1)._scaled_cores()[0]]
+
+
+def range_of(stack: Stack, rng: np.random.Generator) -> Vectors:
+    """Frames, with a zero vector in them, that hold a stack applied to a random product state.
+
+    If the stack is a sum of a few long terms, random frames overlap each by a different tiny amount, and sweeps would
+    settle on the one seen best. These frames hold them all.
+    """
+    x = TT([rng.standard_normal((1, size, 1)) for size in stack.col_shape])
+    for layer in stack.layers:
+        x = matmul(TTMatrix(layer), x, rtol=1e-12, max_rank=_RANGE_RANK)
+    *cores, last = x.orthogonalize(-1)._scaled_cores()[0]
+    return [*cores, 0 * last]
 
 
 def vectors_of(unknown: Unknown) -> Vectors:

@@ -4,6 +4,7 @@ from ttref.gallery.builders import kronecker_sum, local_sum, toeplitz, tridiagon
 from ttref.gallery.functions import exponential, ones, polynomial, random, sine, step
 from ttref.gallery.operators import (
     convection_diffusion,
+    grid_graph,
     heisenberg,
     henon_heiles,
     hilbert,
@@ -11,10 +12,11 @@ from ttref.gallery.operators import (
     laplacian,
     mass,
     qtt_laplacian,
+    roughness,
 )
 
 __all__ = [
-    "convection_diffusion", "exponential", "heisenberg", "henon_heiles", "hilbert", "ising", "kronecker_sum",
-    "laplacian", "local_sum", "mass", "ones", "polynomial", "qtt_laplacian", "random", "sine", "step", "toeplitz",
-    "tridiagonal",
+    "convection_diffusion", "exponential", "grid_graph", "heisenberg", "henon_heiles", "hilbert", "ising",
+    "kronecker_sum", "laplacian", "local_sum", "mass", "ones", "polynomial", "qtt_laplacian", "random",
+    "roughness", "sine", "step", "toeplitz", "tridiagonal",
 ]  # fmt: skip

@@ -62,6 +62,26 @@ def convection_diffusion(shape: Sequence[int], peclet: float) -> TTMatrix:
     return local_sum(len(lines), lines)
 
 
+def grid_graph(levels: int, dims: int = 1, q: int = 2) -> TTMatrix:
+    """The weights W, all 1, between neighbours on a grid of q**levels points along each axis. O(dims levels q²).
+
+    >>> ttref.gallery.grid_graph(2, dims=2).sum()  # twice the number of edges
+    48.0
+    """
+    return kronecker_sum(*[tridiagonal(levels, 1, 0, 1, q)] * as_integer(dims, "dims", 1))
+
+
+def roughness(levels: int, weight: float, q: int = 2) -> TTMatrix:
+    """I + weight · DᵀD of size q**levels, where D takes second differences, for (67). O(levels q²).
+
+    >>> ttref.gallery.roughness(1, 1.0, q=3).to_dense().round()[0]
+    array([ 2., -2.,  1.])
+    """
+    D, identity = tridiagonal(levels, 1, -2, 1, q), TTMatrix.eye([q] * levels)
+    first, last = (TTMatrix([np.diag(np.eye(q)[end])[None, :, :, None]] * levels) for end in (0, -1))
+    return (identity + as_scalar(weight, "weight", real=True) * (D @ (identity - first - last) @ D)).round()
+
+
 def heisenberg(order: int, spin: float = 0.5) -> TTMatrix:
     """The open Heisenberg chain, the sum of S_n · S_{n+1}. Rank 5; O(N spin²).
 

@@ -64,6 +64,10 @@ def round(x: Train, rtol: float) -> Train:
     return _out(_in(x).round(rtol=rtol))
 
 
+def cross(f: Any, shape: tuple[int, ...], rtol: float) -> Train:
+    return _out(ttref.cross(f, shape, rtol=rtol).x)
+
+
 def solve(A: Train, b: Train, rtol: float) -> Train:
     return _out(ttref.solve(_in(A), _in(b), rtol=rtol).x)
 
