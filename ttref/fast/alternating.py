@@ -73,8 +73,8 @@ def outer_matrix(u: TT, v: TT) -> TTMatrix:
     return TTMatrix([core[:, :, None] for core in u.cores]) @ TTMatrix([core.conj()[:, None] for core in v.cores])
 
 
-def _applied(factors: Sequence[TTMatrix], x: TT) -> TT:
-    return reduce(lambda x, factor: matmul(factor, x), reversed(factors), x)
+def _applied(factors: Sequence[TTMatrix], x: TT, rtol: float) -> TT:
+    return reduce(lambda x, factor: matmul(factor, x, rtol=rtol), reversed(factors), x)
 
 
 class _Start(LargestProblem):
@@ -87,7 +87,7 @@ def _top_right_vector(factors: Sequence[TTMatrix], rng: Any) -> TT:
     stack = reduce(Stack.then, [as_stack(factor, "A") for factor in reversed(factors)])
     options = engine.Options.of(1e-6, max_rank=64, max_sweeps=30, rng=rng)
     outcome = engine.run(_Start(stack, 1, 0.0, options), None, stack.dtype, options, "the start")
-    return as_block(outcome.state.unknowns[1], outcome.state.mirrored)[0].round(rtol=1e-8)
+    return as_block(outcome.state.unknowns[1], outcome.state.mirrored)[0].round(rtol=1e-6)
 
 
 def _deflated(factors: Sequence[TTMatrix], u: TT, v: TT) -> list[TTMatrix]:
@@ -129,7 +129,7 @@ def _alternate(
     while change > rtol and len(objectives) < limit:
         before = trains[1]
         for n, side in enumerate(sides):
-            z = _applied(maps[n], sides[1 - n].weighted(trains[1 - n]))
+            z = _applied(maps[n], sides[1 - n].weighted(trains[1 - n]), rtol / 100)
             shown[n], trains[n] = side.step(z, not free)
             if free and (size := trains[1 - n].norm()):
                 shown[n], trains[n] = (times(vector, 1 / size / size) for vector in (shown[n], trains[n]))
@@ -160,7 +160,7 @@ def components(
     found: list[tuple[float, Any, Any, NDArray]] = []
     for number in range(as_integer(k, "k", 1)):
         start = _top_right_vector(factors, rng)
-        start *= math.sqrt(_applied(factors, start).norm()) if free else 1.0
+        start *= math.sqrt(_applied(factors, start, 1e-3).norm()) if free else 1.0
         starts = [start, -start] if sides[1].nonnegative else [start]
         fit = max(
             (_alternate(factors, sides, v, free, rtol, limit) for v in starts), key=lambda fit: fit.objectives[-1]
