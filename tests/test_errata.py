@@ -13,6 +13,8 @@ def test_the_known_errata_are_recorded():
         "2",
         "4",
         "5",
+        "7",
+        "9",
         "13",
         "16",
         "24",

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from ttref.equations import LEDGER, Draw, find
 from ttref.equations.comparison import dense, scaled_error
 
-NUMBERS = [*range(1, 6), *range(10, 91)]
+NUMBERS = range(1, 91)
 LABELS = [
     *map(str, NUMBERS),
     "Table I",
     "Table III",
     "Table IV",
     "Cross",
-    *(f"Fig {n}" for n in (8, 9, 17, 18, 27, 28, 33)),
+    *(f"Fig {n}" for n in (*range(8, 17), 17, 18, 27, 28, 33)),
 ]
 
 

@@ -26,7 +26,7 @@ _NAMES = {
     "verify.libraries": ["from_library", "to_library"],
 }
 _HOME = {name: module for module, names in _NAMES.items() for name in names}
-_SUBMODULES = ["gallery", "plot", "reference", "testing", "verify"]
+_SUBMODULES = ["gallery", "networks", "plot", "reference", "testing", "verify"]
 __all__ = [*_HOME, *_SUBMODULES]
 
 

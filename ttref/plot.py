@@ -1,5 +1,6 @@
 """Pictures of trains, compression and convergence. Nothing here opens a window or changes matplotlib's settings."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -70,12 +71,18 @@ def error_against_storage(array: np.ndarray, result: Quantized, axes: Axes | Non
     return axes
 
 
-def compression(array: np.ndarray, result: Quantized, *, title: str = "", image: bool = False) -> Figure:
-    """A figure of `ranks` and `error_against_storage`; with `image`, the original and the result above them."""
+def compression(array: np.ndarray | None, result: Quantized, *, title: str = "", image: bool = False) -> Figure:
+    """A figure of `ranks` and `error_against_storage`; with `image`, the original and the result above them.
+
+    With no `array`, as when it is larger than memory, it shows the ranks alone.
+    """
     figure = Figure(figsize=(11, 8 if image else 4.2), layout="constrained")
-    panels = figure.subplots(2 if image else 1, 2, squeeze=False)
-    summary = f"ratio {array.size / result.train.storage:,.2f}, error {result.error:.3g}"
+    summary = f"ratio {math.prod(result.shape) / result.train.storage:,.2f}, error {result.error:.3g}"
     figure.suptitle(f"{title}: {summary}" if title else summary, parse_math=False, usetex=False)
+    if array is None:
+        ranks(result, figure.subplots())
+        return figure
+    panels = figure.subplots(2 if image else 1, 2, squeeze=False)
     if image:
         _show(panels[0, 0], array, array, f"Original: {array.size:,} numbers")
         _show(panels[0, 1], result.to_dense(), array, f"Result: {result.train.storage:,} numbers")

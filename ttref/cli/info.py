@@ -21,9 +21,9 @@ def info(
         x, origin = load_with_origin(file) if is_saved_train(file) else (load(file), None)
         facts = {"kind": type(x).__name__, **train_facts(x)}
     else:
-        array, origin = read_with_origin(file, key)
+        array, origin = read_with_origin(file, key, most=2**26)
         facts = {"kind": "dense array", "shape": str(array.shape), "entries": f"{array.size:,}"}
-        if array.dtype.kind != "c":
+        if array.dtype.kind in "biuf":
             facts["range"] = f"{array.min()} to {array.max()}"
     if origin is not None:
         facts["samples"] = origin.sample_type

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from . import Equation, find
+from .figures import diagrams
 
 PLACE = re.compile(r"<!-- ledger: (?P<label>.+?) -->\n.*?<!-- end -->", re.DOTALL)
 
@@ -18,6 +19,9 @@ def filled(page: str) -> str:
 
 def refresh(folder: Path) -> None:
     """Bring every page in the folder up to date."""
+    (folder / "figures").mkdir(exist_ok=True)
+    for name, diagram in diagrams().items():
+        (folder / "figures" / f"{name}.svg").write_text(diagram.svg, "utf-8")
     for path in sorted(folder.glob("*.md")):
         path.write_text(filled(path.read_text("utf-8")), "utf-8")
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ttref.diagrams import Diagram, train_diagram
 from ttref.fast import evaluation, plain, rounding
 from ttref.fast.checks import as_accuracy, as_finite, as_numeric, as_position, check_dense_size, check_type
 from ttref.fast.packed import Packed, ldexp, magnitude, make_layout, pack, spread, tamed, to_number
@@ -125,6 +126,13 @@ class Train:
             f"{type(self).__name__}(shape={self._describe_shape()}, ranks={ranks}, "
             f"storage={self.storage}, dtype={self.dtype})"
         )
+
+    def diagram(self) -> Diagram:
+        """The train in the paper's notation, as a notebook shows it."""
+        return train_diagram(self.cores, repr(self))
+
+    def _repr_svg_(self) -> str:
+        return self.diagram().svg
 
     def _check_like(self, other: Any, name: str) -> None:
         check_type(other, type(self), name)

@@ -80,6 +80,9 @@ class BlockTT:
             f"storage={self.storage}, dtype={self.dtype})"
         )
 
+    def _repr_svg_(self) -> str:
+        return self._matrix.diagram().svg
+
     def as_matrix(self) -> TTMatrix:
         """The vectors as the columns of a TTMatrix, whose col_shape is K at the block core and 1 elsewhere."""
         return self._matrix

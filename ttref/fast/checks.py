@@ -30,6 +30,14 @@ def as_numeric(array: ArrayLike, name: str) -> NDArray:
     return result
 
 
+def as_tensor(array: ArrayLike, name: str) -> NDArray:
+    """`as_numeric`, for an array that is to be decomposed."""
+    result = as_numeric(array, name)
+    if result.ndim == 0 or result.size == 0:
+        raise ValueError(f"{name} has shape {result.shape}; it needs at least one mode, and no empty one")
+    return result
+
+
 def working_dtype(*arrays: Any) -> type[np.float64] | type[np.complex128]:
     return np.complex128 if any(array.dtype.kind == "c" for array in arrays) else np.float64
 
@@ -75,6 +83,17 @@ def as_shape(value: Any, name: str) -> tuple[int, ...]:
     if not shape:
         raise ValueError(f"{name} must have at least one mode")
     return shape
+
+
+def as_index(index: ArrayLike, order: int, name: str) -> NDArray:
+    array = as_numeric(index, name)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must hold integers, not dtype {array.dtype}")
+    if array.ndim != 2 or array.shape[1] != order:
+        raise IndexError(f"{name} has shape {array.shape}; it must be (M, {order}), with one column for each mode")
+    if array.dtype == np.uint64 and array.max(initial=0) >= 2**63:
+        raise IndexError(f"{name} holds {array.max()}, which is out of range")
+    return np.ascontiguousarray(array, np.int64)
 
 
 def check_type(value: Any, kind: type, name: str) -> None:

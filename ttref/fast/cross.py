@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ttref.fast.checks import as_integer, as_shape, check_type
+from ttref.fast.checks import as_index, as_integer, as_shape, check_type
 from ttref.fast.engine import Options
 from ttref.fast.evaluation import wrapped
 from ttref.fast.packed import mirror
 from ttref.fast.progress import progress_bar
 from ttref.fast.results import ConvergenceError, CrossResult, Sweep
 from ttref.fast.sampling import OutOfSamples, Sampler, drawn_by_size
-from ttref.fast.trains import TT, _as_index
+from ttref.fast.trains import TT
 from ttref.kernels.sampling import interpolate
 
 _READ_WHOLE = 2**13  # a tensor this small costs no more to read than to sample
@@ -158,7 +158,7 @@ def cross(
     if not callable(f):
         raise TypeError(f"f must be callable, not {type(f).__name__}")
     given = np.empty((0, len(shape)), np.int64) if pivots is None else np.atleast_2d(pivots)
-    seeds = wrapped(_as_index(given, len(shape), "pivots"), np.array(shape), "pivots")
+    seeds = wrapped(as_index(given, len(shape), "pivots"), np.array(shape), "pivots")
     sampler = Sampler(f, shape, min(as_integer(max_evaluations, "max_evaluations", 1), 2**30))
     x: TT | None
     try:

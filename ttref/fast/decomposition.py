@@ -5,9 +5,9 @@ a small F with F^H F = X^H X; one product then shrinks X, and the next modes fol
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +17,32 @@ from ttref.fast.checks import Accuracy, as_rng, working_dtype
 from ttref.fast.packed import Packed, mirror, pack
 from ttref.fast.reordering import Reordered
 from ttref.fast.rounding import without_redundancy
-from ttref.fast.tall import OutOfRange, Tall, checked_norm2, power_of_two, project_on_guess
+from ttref.fast.tall import OutOfRange, Tall, checked_norm2, project_on_guess
 from ttref.fast.threads import serial_blas
 from ttref.kernels.reveal import NOISE, cholesky
 from ttref.kernels.truncate import split
 
 _SMALL = 1 << 14  # entries that are factored directly
-_GUESS_SHARE = 0.02  # of rtol, for the projection on a guessed basis
+GUESS_SHARE = 0.02  # of rtol, for the projection on a guessed basis
 _GRAM_RESOLUTION = 1e-5  # relative errors above this are measured to six digits by a Gram matrix
 
 
-class _Progress:
+Result = TypeVar("Result")
+
+
+class Rows(Protocol):
+    """A tall matrix, in memory or in storage."""
+
+    def gram(self) -> NDArray: ...
+    def factor(self, rtol: float) -> NDArray: ...
+    def largest(self) -> float: ...
+    def scaled(self, exponent: int) -> Self: ...
+
+
+SomeRows = TypeVar("SomeRows", bound=Rows)
+
+
+class Progress:
     """The cores made so far, from the last one on, and what they have cost."""
 
     def __init__(self, shape: Sequence[int], accuracy: Accuracy) -> None:
@@ -39,8 +54,12 @@ class _Progress:
     def rank(self) -> int:
         return len(self.cores[-1]) if self.cores else 1
 
-    def fork(self) -> "_Progress":
-        other = _Progress(self.shape, self.accuracy)
+    @property
+    def error(self) -> float:
+        return math.sqrt((self.error2 + self.guess_error**2) / self.norm2)
+
+    def fork(self) -> "Progress":
+        other = Progress(self.shape, self.accuracy)
         other.cores, other.norm2, other.error2 = list(self.cores), self.norm2, self.error2
         other.guess_error = self.guess_error
         return other
@@ -85,7 +104,7 @@ def _gram_factor(gram: NDArray) -> tuple[NDArray, bool]:
     return np.ascontiguousarray((vectors[:, seen] * np.sqrt(values[seen])).conj().T), False
 
 
-def _split_tall(x: Tall, basis: NDArray | None, count: int, start: _Progress) -> _Progress:
+def split_tall(x: Rows, basis: NDArray | None, count: int, start: Progress) -> Progress:
     """Split `count` cores off X, or off X times `basis`, through a small factor of X."""
     gram = x.gram()
     norm2 = checked_norm2(float(np.trace(gram).real))
@@ -93,7 +112,7 @@ def _split_tall(x: Tall, basis: NDArray | None, count: int, start: _Progress) ->
     factor, accurate = _gram_factor(gram)
     rtol, max_rank, _ = start.accuracy
 
-    def split_factor(factor: NDArray) -> _Progress:
+    def split_factor(factor: NDArray) -> Progress:
         state = start.fork()
         state.split(factor if basis is None else factor @ basis, count)
         return state
@@ -107,17 +126,17 @@ def _split_tall(x: Tall, basis: NDArray | None, count: int, start: _Progress) ->
     return split_factor(x.factor(max(rtol / 1000, NOISE / 4)))
 
 
-def _shrink(x: Tall, state: _Progress, rng: np.random.Generator) -> tuple[Tall, _Progress]:
+def _shrink(x: Tall, state: Progress, rng: np.random.Generator) -> tuple[Tall, Progress]:
     """Make at least one more core."""
     size = x.array.size
     count, width = state.modes_for(min(512, math.isqrt(size) // 2))
     if width * width > 4 * size:
         count, width = state.modes_for(32)
     if not state.cores and width >= 32 and size >= 256 * width:
-        guess = project_on_guess(x.with_width(width), _GUESS_SHARE * state.accuracy.rtol, rng)
+        guess = project_on_guess(x.with_width(width), GUESS_SHARE * state.accuracy.rtol, rng)
         if guess is not None:
             state.norm2, state.guess_error = guess.norm2, math.sqrt(guess.error2)
-            state = _split_tall(Tall(guess.weights), guess.basis, count, state)
+            state = split_tall(Tall(guess.weights), guess.basis, count, state)
             return Tall(guess.weights).times(guess.basis @ state.adjoint(count)), state
     count, width = state.modes_for(max(4 * min(state.accuracy.max_rank, max(state.rank, 16)), 16))
     if size < 4 * width * width:
@@ -126,14 +145,14 @@ def _shrink(x: Tall, state: _Progress, rng: np.random.Generator) -> tuple[Tall, 
         return _split_directly(x, state, 1), state
     while True:
         x = x.with_width(width)
-        result = _split_tall(x, None, count, state)
+        result = split_tall(x, None, count, state)
         more, wider = state.modes_for(4 * result.rank)
         if 3 * result.rank <= width or more == count or size < 16 * wider * wider:
             return x.times(result.adjoint(count)), result
         count, width = more, wider  # too little is gained yet to be worth writing X anew
 
 
-def _split_directly(x: Tall, state: _Progress, count: int) -> Tall:
+def _split_directly(x: Tall, state: Progress, count: int) -> Tall:
     matrix = x.read(slice(None)).copy()
     if not state.norm2:
         with np.errstate(all="ignore"):
@@ -141,28 +160,57 @@ def _split_directly(x: Tall, state: _Progress, count: int) -> Tall:
     return Tall(state.split(matrix, count))
 
 
-def _decompose(x: Tall, shape: Sequence[int], accuracy: Accuracy, rng: Any) -> tuple[Packed, float]:
-    state, exponent = _Progress(shape, accuracy), x.exponent
-    while len(state.shape) > 1 and x.array.size > _SMALL and not accuracy.plain:
+def finish(x: Tall, state: Progress, exponent: int, rng: Any) -> tuple[Packed, float]:
+    """Make the remaining cores from what is left of the array. Returns 2^exponent times the train, and its error."""
+    while len(state.shape) > 1 and x.array.size > _SMALL and not state.accuracy.plain:
         x, state = _shrink(x, state, as_rng(rng))
-    first = _split_directly(x, state, len(state.shape) - 1).read(slice(None)).reshape(1, shape[0], -1)
+    first = _split_directly(x, state, len(state.shape) - 1).read(slice(None)).reshape(1, state.shape[0], -1)
     power = math.frexp(math.sqrt(state.norm2))[1]
-    error = math.sqrt((state.error2 + state.guess_error**2) / state.norm2)
-    return without_redundancy(pack([first * 2.0**-power, *state.cores[::-1]], exponent + power), error)
+    return without_redundancy(pack([first * 2.0**-power, *state.cores[::-1]], exponent + power), state.error)
+
+
+def in_range(work: Callable[[SomeRows], Result], x: SomeRows, name: str) -> Result | None:
+    """`work` on X; or, if its squares leave float64, on X scaled by a power of two. None if X is zero."""
+    try:
+        return work(x)
+    except OutOfRange:
+        largest = x.largest()
+    if not math.isfinite(largest):
+        raise ValueError(f"{name} contains NaN or infinity")
+    return work(x.scaled(math.frexp(largest)[1])) if largest else None
+
+
+def zeros(shape: Sequence[int], dtype: Any) -> tuple[Packed, float]:
+    return pack([np.zeros((1, size, 1), dtype) for size in shape]), 0.0
+
+
+def split_columns(matrix: NDArray, accuracy: Accuracy, rng: Any) -> tuple[NDArray, NDArray, float, int]:
+    """One step alone: matrix ~ 2^e weights @ basis, with orthonormal rows in basis. Also the relative error, and e."""
+
+    def work(x: Tall) -> tuple[NDArray, NDArray, float, int]:
+        state = Progress(matrix.shape, accuracy)
+        if matrix.size > _SMALL and not accuracy.plain:
+            rest, state = _shrink(x, state, as_rng(rng))
+        else:
+            rest = _split_directly(x, state, 1)
+        return rest.read(slice(None)), state.cores[0][..., 0], state.error, x.exponent
+
+    with serial_blas():
+        return in_range(work, Tall(matrix), "array") or (np.zeros((len(matrix), 1)), np.eye(1, matrix.shape[1]), 0.0, 0)
 
 
 def decompose(array: NDArray, accuracy: Accuracy, rng: Any, name: str = "array") -> tuple[Packed, float]:
     """The train of an array, and its relative error."""
     if array.flags.f_contiguous and not array.flags.c_contiguous:
-        return _mirrored(*decompose(array.T, accuracy, rng, name))
+        return mirrored(*decompose(array.T, accuracy, rng, name))
     array, shape = np.ascontiguousarray(array), array.shape
     if shape[-1] > 4 * shape[0] and shape[-1] ** 2 > array.size > 16 * _SMALL:  # X is tall only from the other end
         digits = [(size, stride // array.itemsize) for size, stride in zip(shape, array.strides)]
-        return _mirrored(*_decompose_flat(Reordered(array.ravel(), digits[::-1], 1), shape[::-1], accuracy, rng, name))
+        return mirrored(*_decompose_flat(Reordered(array.ravel(), digits[::-1], 1), shape[::-1], accuracy, rng, name))
     return _decompose_flat(array, shape, accuracy, rng, name)
 
 
-def _mirrored(packed: Packed, error: float) -> tuple[Packed, float]:
+def mirrored(packed: Packed, error: float) -> tuple[Packed, float]:
     return pack(mirror(packed.cores()), packed.exponent), error
 
 
@@ -171,13 +219,8 @@ def _decompose_flat(
 ) -> tuple[Packed, float]:
     x = Tall(array.reshape(-1, shape[-1]))
     with serial_blas() if array.size > _SMALL else nullcontext():
-        try:
-            return _decompose(x, shape, accuracy, rng)
-        except OutOfRange:
-            exponent = power_of_two(x, name)
-        if exponent is None:
-            return pack([np.zeros((1, size, 1), working_dtype(array)) for size in shape]), 0.0
-        return _decompose(x._replace(exponent=exponent), shape, accuracy, rng)
+        found = in_range(lambda x: finish(x, Progress(shape, accuracy), x.exponent, rng), x, name)
+    return found or zeros(shape, working_dtype(array))
 
 
 def decompose_matrix(

@@ -14,13 +14,28 @@ from ttref.kernels import evaluate
 _TABLE_ENTRIES = 1 << 17  # a table of merged cores should stay in cache
 
 
-def _unscaled(values: NDArray, exponent: Any) -> NDArray:
+def unscaled(values: NDArray, exponent: Any) -> NDArray:
+    """values * 2^exponent, or an error if that overflows."""
     if not np.any(exponent):
         return values
     values = ldexp(values, exponent)
     if not np.isfinite(values).all():
         raise OverflowError("an entry is beyond float64; scale the train down, or use log_norm for its size")
     return values
+
+
+def halves(x: Packed) -> tuple[NDArray, NDArray, int, int]:
+    """A train of several cores as 2^exponent left @ right. Also returns how many cores `left` holds."""
+    heads, ranks = np.cumprod(x.layout[:, 2].astype(float)), x.layout[1:, 1]
+    # Merging costs about R^2 for each row of a half, and the product R for each entry.
+    cut = int((ranks * (heads[-1] + 8 * ranks.max() * (heads + heads[-1] / heads)[:-1])).argmin()) + 1
+    check_dense_size(int(max(heads[cut - 1], heads[-1] / heads[cut - 1]) * ranks[cut - 1]), "half of the train")
+    left, a = evaluate.merge(x.data, x.layout[:cut], True)
+    right, b = evaluate.merge(x.data, x.layout[cut:], False)
+    left, right, exponent = left.reshape(-1, ranks[cut - 1]), right.reshape(ranks[cut - 1], -1), a + b + x.exponent
+    if abs(exponent) < 600:  # both halves are well scaled, so nothing can overflow
+        left, exponent = left * 2.0**exponent, 0
+    return left, right, exponent, cut
 
 
 def to_dense(x: Packed) -> NDArray:
@@ -30,23 +45,16 @@ def to_dense(x: Packed) -> NDArray:
     check_dense_size(size, "the dense array")
     if len(sizes) == 1 or size <= 256:
         values, exponent = evaluate.merge(x.data, x.layout, True)
-        return _unscaled(values, exponent + x.exponent)
-    heads, ranks = np.cumprod(sizes[:-1]), x.layout[1:, 1]
-    # Merging costs about R^2 for each row of a half, and the product R for each entry.
-    cut = int((ranks * (size + 8 * ranks.max() * (heads + size // heads))).argmin())
-    left, a = evaluate.merge(x.data, x.layout[: cut + 1], True)
-    right, b = evaluate.merge(x.data, x.layout[cut + 1 :], False)
-    left, right, exponent = left.reshape(-1, ranks[cut]), right.reshape(ranks[cut], -1), a + b + x.exponent
-    if abs(exponent) < 600:  # both halves are well scaled, so nothing can overflow
-        left, exponent = left * 2.0**exponent, 0
+        return unscaled(values, exponent + x.exponent)
+    left, right, exponent, _ = halves(x)
     out = np.empty((len(left), right.shape[1]), x.data.dtype)
-    threads = thread_count(size * (2.0 * ranks[cut] + 32))
+    threads = thread_count(size * (2.0 * len(right) + 32))
     run_all(
         lambda rows: evaluate.outer_rows(left[rows], right, out[rows]),
         spans(len(out), -(-len(out) // threads)),
         threads,
     )
-    return _unscaled(out.ravel(), exponent)
+    return unscaled(out.ravel(), exponent)
 
 
 def _groups(layout: NDArray, count: int) -> list[int]:
@@ -100,7 +108,7 @@ def entries(x: Packed, index: NDArray) -> NDArray:
     threads = thread_count(len(index) * (8.0 * int(layout[:, 1] @ layout[:, 3]) + 50 * len(sizes)))
     if not all(run_all(find, spans(len(index), max(-(-len(index) // threads), 1)), threads)):
         return entries(x, wrapped(index, sizes, "index"))
-    return _unscaled(out, powers + np.int64(exponent) if exponent else powers)
+    return unscaled(out, powers + np.int64(exponent) if exponent else powers)
 
 
 def inner(x: Packed, y: Packed) -> tuple[complex, int]:

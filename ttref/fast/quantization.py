@@ -1,18 +1,22 @@
 """Quantization: each index is split into digits of base q, and the digits become the modes of a train."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg
 from numpy.typing import ArrayLike
 
-from ttref.fast.checks import as_integer, as_numeric, check_dense_size
+from ttref.fast import evaluation
+from ttref.fast.checks import as_accuracy, as_integer, as_numeric, working_dtype
+from ttref.fast.digits import fold, layout, spanned, unfold
+from ttref.fast.packed import magnitude
+from ttref.fast.stored import MAX_MEMORY, Stored, Tiling, Window, as_stored
+from ttref.fast.streaming import decompose_stored
 from ttref.fast.trains import TT
 
-_MAX_GROWTH = 1.25  # padded over original size, for several axes; one axis alone stays below 2
-_MAX_CHANNELS = 4  # an axis this short holds colours or components, not positions
-_MAX_ASPECT = 8  # beyond it, a matrix is more likely a table than a picture
 _RETRIES = 2
 
 
@@ -43,25 +47,58 @@ class Quantized:
     @property
     def padded_shape(self) -> tuple[int, ...]:
         """The lengths that the digits span."""
-        return _spans(self.train.shape, self.axes, len(self._lengths))
+        return spanned(self.train.shape, self.axes, len(self._lengths))
 
     def to_dense(self) -> np.ndarray:
         """The array in its original shape. The cost is that of `train.to_dense()` and one copy."""
-        padded = self.train.to_dense().transpose(np.argsort(self.axes, kind="stable")).reshape(self.padded_shape)
-        return np.ascontiguousarray(padded[tuple(map(slice, self._lengths))]).reshape(self.shape)
+        return unfold(self.train.to_dense(), self.axes, self._lengths).reshape(self.shape)
+
+    def slabs(self) -> Iterator[np.ndarray]:
+        """The entries in C order, as flat pieces of a few million. For arrays larger than memory."""
+        expansion = Expansion.of(self)
+        for window in expansion.tiling.slabs():
+            yield expansion.block(window).ravel()
 
     def fold(self, array: ArrayLike) -> np.ndarray:
         """Pad and reorder an array of this shape into the shape of `train`, in at most two copies."""
         array = as_numeric(array, "array")
         if array.shape != self.shape:
             raise ValueError(f"array has shape {array.shape}, not {self.shape}")
-        return _fold(array, self.train.shape, self.axes)
+        return fold(array, self.train.shape, self.axes)
 
     def __repr__(self) -> str:
         return (
             f"Quantized(shape={self.shape}, modes={self.train.ndim}, max rank={max(self.train.ranks)}, "
             f"storage={self.train.storage}, error={self.error:.3g})"
         )
+
+
+class Expansion(NamedTuple):
+    """A train as left[row of each axis, r] right[r, tile], from which any block of its array is one product."""
+
+    tiling: Tiling
+    left: np.ndarray
+    right: np.ndarray
+    exponent: int
+
+    @classmethod
+    def of(cls, x: Quantized) -> "Expansion":
+        modes, packed = x.train.shape, x.train._packed
+        if len(modes) == 1:
+            left, right, exponent, cut = packed.data.reshape(-1, 1), np.ones((1, 1)), packed.exponent, 1
+        else:
+            left, right, exponent, cut = evaluation.halves(packed)
+        tiling = Tiling(x._lengths, modes, x.axes, cut)
+        left = unfold(left.reshape(*modes[:cut], -1), (*x.axes[:cut], len(x._lengths)), (*tiling.rows, len(right)))
+        return cls(tiling, left, right, exponent)
+
+    def block(self, window: Window) -> np.ndarray:
+        rows = self.left[window]
+        values = evaluation.unscaled(rows.reshape(-1, len(self.right)) @ self.right, self.exponent)
+        return self.tiling.block(values, window)
+
+    def distances(self, block: np.ndarray, window: Window) -> np.ndarray:
+        return _distances(self.block(window), block)
 
 
 def quantize(
@@ -72,6 +109,7 @@ def quantize(
     max_rank: int | None = None,
     interleave: bool | None = None,
     method: str = "auto",
+    max_memory: int = MAX_MEMORY,
 ) -> Quantized:
     """Compress an array of any shape as a quantized tensor train: x[i] = X[i_1, ..., i_L], i = sum i_l q^(L-l).
 
@@ -83,15 +121,25 @@ def quantize(
     without, the axes follow each other. The default interleaves pictures: two long axes within a factor 8.
 
     The cost is one TT-SVD. A padded or interleaved array gets up to two more, which bring the error near `rtol`.
+    A stored array is read in blocks, within `max_memory` bytes, as by `TT.from_dense`.
+
+    >>> x = ttref.quantize(np.sin(np.arange(1024) / 50), rtol=1e-10)
+    >>> x.train.ndim, max(x.train.ranks), x.to_dense().shape
+    (10, 2, (1024,))
     """
-    array = as_numeric(array, "array")
+    stored = as_stored(array, max_memory)
+    array = as_numeric(array, "array") if stored is None else stored.array
     q = as_integer(q, "q", minimum=2)
-    if array.size == 0:
+    if 0 in array.shape:
         raise ValueError(f"array is empty, with shape {array.shape}")
     if interleave not in (None, True, False):
         raise TypeError(f"interleave must be True, False or None, not {interleave!r}")
-    modes, axes = _layout(array.shape, q, interleave)
-    folded = _fold(array, modes, axes)
+    modes, axes = layout(array.shape, q, interleave)
+    if stored is not None:
+        packed, error = decompose_stored(stored, modes, axes, as_accuracy(rtol, max_rank, method), None)
+        result = Quantized(TT._wrap(packed, (modes,), error), array.shape, axes, error)
+        return result if result.padded_shape == array.shape else replace(result, error=_measured(result, stored))
+    folded = fold(array, modes, axes)
 
     def compress(tolerance: float | None) -> Quantized:
         train = TT.from_dense(folded, rtol=tolerance, max_rank=max_rank, method=method)
@@ -121,55 +169,23 @@ def _spend_budget(compress: Callable[[float], Quantized], best: Quantized, rtol:
     return best
 
 
+def _distances(approximation: np.ndarray, exact: np.ndarray) -> np.ndarray:
+    """The norms of the difference and of `exact`, at any scale."""
+    exact = np.asarray(exact, working_dtype(exact))
+    return np.array([scipy.linalg.norm(part.ravel(), check_finite=False) for part in (approximation - exact, exact)])
+
+
+def _ratio(distance: float, norm: float) -> float:
+    return float(distance / norm) if norm else math.inf if distance else 0.0
+
+
 def relative_error(approximation: np.ndarray, exact: np.ndarray) -> float:
-    """‖approximation − exact‖ / ‖exact‖ in the Frobenius norm, at any scale. It takes two temporary arrays."""
-    unit = np.array(exact, dtype=complex if exact.dtype.kind == "c" else float)
-    scale = np.abs(unit).max()
-    if scale == 0:
-        return math.inf if approximation.any() else 0.0
-    unit /= scale
-    norm = np.linalg.norm(unit)
-    return float(np.linalg.norm(approximation / scale - unit) / norm)
+    """‖approximation − exact‖ / ‖exact‖ in the Frobenius norm, at any scale. It takes three temporary arrays."""
+    scale = float(magnitude(approximation).max()) or 1.0
+    return _ratio(*_distances(approximation / scale, exact / np.float64(scale)))
 
 
-def _digits(shape: tuple[int, ...], q: int) -> list[list[int]]:
-    """The sizes of each axis's digits, most significant first. An axis of length 1 has none."""
-
-    def split(length: int, count: int) -> list[int]:
-        return [-(-length // q ** (count - 1)), *[q] * (count - 1)] if count else []
-
-    digits = [split(length, next(count for count in range(64) if q**count >= length)) for length in shape]
-    if sum(length > 1 for length in shape) > 1:
-        while math.prod(map(math.prod, digits)) > _MAX_GROWTH * math.prod(shape):
-            worst = max(range(len(shape)), key=lambda axis: math.prod(digits[axis]) / shape[axis])
-            digits[worst] = split(shape[worst], len(digits[worst]) - 1)
-    return digits
-
-
-def _layout(shape: tuple[int, ...], q: int, interleave: bool | None) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The size of each mode of the train, and the axis whose digit it is."""
-    digits = _digits(shape, q)
-    modes = [(size, axis, len(sizes) - n) for axis, sizes in enumerate(digits) for n, size in enumerate(sizes)]
-    if not modes:
-        return (1,), (0,)
-    long = {axis: length for axis, length in enumerate(shape) if length > _MAX_CHANNELS or length == max(shape)}
-    if interleave is None:
-        interleave = len(long) == 2 and max(long.values()) <= _MAX_ASPECT * min(long.values())
-    if interleave:
-        modes.sort(key=lambda mode: (1, -mode[2]) if mode[1] in long else (0, 0))
-    sizes, axes, _ = zip(*modes)
-    return sizes, axes
-
-
-def _spans(modes: tuple[int, ...], axes: tuple[int, ...], ndim: int) -> tuple[int, ...]:
-    return tuple(math.prod(size for size, owner in zip(modes, axes) if owner == axis) for axis in range(ndim))
-
-
-def _fold(array: np.ndarray, modes: tuple[int, ...], axes: tuple[int, ...]) -> np.ndarray:
-    array = np.atleast_1d(array)
-    spans = _spans(modes, axes, array.ndim)
-    if spans != array.shape:
-        check_dense_size(math.prod(spans), "the padded array")
-        array = np.pad(array, [(0, span - length) for span, length in zip(spans, array.shape)])
-    by_axis = np.argsort(axes, kind="stable")
-    return np.ascontiguousarray(array.reshape([modes[n] for n in by_axis]).transpose(np.argsort(by_axis)))
+def _measured(x: Quantized, stored: Stored) -> float:
+    """`relative_error`, in one pass over a stored array."""
+    expansion = Expansion.of(x)
+    return _ratio(*stored.reduce(expansion.tiling, expansion.distances, lambda a, b: np.hypot(a, b)))

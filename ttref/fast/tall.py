@@ -1,7 +1,7 @@
 """Passes over a tall dense matrix, block by block: it is never copied or converted whole."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -31,6 +31,13 @@ def checked_norm2(norm2: float) -> float:
     return norm2
 
 
+def absorbed(factor: NDArray | None, block: NDArray, rtol: float) -> NDArray:
+    """Few rows with the Gram matrix of `factor` and `block` together, but for `rtol` times the block's norm."""
+    columns = np.ascontiguousarray(block.T) if factor is None else np.concatenate([factor.T, block.T], axis=1)
+    columns = np.require(columns, requirements=["C", "W"])
+    return reveal(columns, rtol**2 * np.vdot(block, block).real, False, NOISE, ALL)[0].T
+
+
 class Tall(NamedTuple):
     """A C-ordered matrix of any dtype, read as 2^-exponent times its entries."""
 
@@ -39,6 +46,9 @@ class Tall(NamedTuple):
 
     def with_width(self, width: int) -> "Tall":
         return Tall(self.array.reshape(-1, width), self.exponent)
+
+    def scaled(self, exponent: int) -> "Tall":
+        return Tall(self.array, exponent)
 
     def read(self, rows: slice | NDArray) -> NDArray:
         block = np.require(self.array[rows], working_dtype(self.array), ["C", "A"])
@@ -96,14 +106,8 @@ class Tall(NamedTuple):
 
     def factor(self, rtol: float) -> NDArray:
         """Few rows F with X ~ (orthonormal) F within `rtol`, however small: a tree of rank-revealing factorisations."""
-
-        def shrink(factor: NDArray | None, block: NDArray) -> NDArray:
-            columns = np.ascontiguousarray(block.T) if factor is None else np.concatenate([factor.T, block.T], axis=1)
-            columns = np.require(columns, requirements=["C", "W"])
-            norm2 = np.vdot(block, block).real
-            return reveal(columns, rtol**2 * norm2, False, NOISE, ALL)[0].T
-
-        return shrink(None, np.concatenate(self._reduce(shrink, 4 * self.array.shape[1])))
+        absorb = partial(absorbed, rtol=rtol)
+        return absorb(None, np.concatenate(self._reduce(absorb, 4 * self.array.shape[1])))
 
     def times(self, matrix: NDArray) -> "Tall":
         out = np.empty((len(self.array), matrix.shape[1]), matrix.dtype)
@@ -169,11 +173,3 @@ def project_on_guess(x: Tall, rtol: float, rng: np.random.Generator) -> Projecti
         worst = redo[np.argsort(residuals[redo])[::-1]]
         rows = x.read(worst[np.unique(np.geomspace(1, len(worst), _SAMPLED_ROWS).astype(int)) - 1])
     return None
-
-
-def power_of_two(x: Tall, name: str) -> int | None:
-    """The exponent that brings the largest entry near 1, or None if all are zero."""
-    largest = x.largest()
-    if not math.isfinite(largest):
-        raise ValueError(f"{name} contains NaN or infinity")
-    return math.frexp(largest)[1] if largest else None

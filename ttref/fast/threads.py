@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -31,6 +32,7 @@ class _State:
 
 
 _state = _State()
+_alone = ContextVar("alone", default=False)
 
 
 def _after_fork() -> None:
@@ -46,7 +48,7 @@ if hasattr(os, "register_at_fork"):
 
 def thread_count(flops: float) -> int:
     """The threads that this much work deserves, within NUMBA_NUM_THREADS and `numba.set_num_threads`."""
-    if flops < WORTH_THREADS or _state.forked:
+    if flops < WORTH_THREADS or _state.forked or _alone.get():
         return 1
     try:
         numba.threading_layer()
@@ -55,6 +57,17 @@ def thread_count(flops: float) -> int:
     else:
         allowed = numba.get_num_threads()
     return min(allowed, int(2 * flops / WORTH_THREADS))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For work that is already one of many tasks running side by side."""
+    token = _alone.set(True)
+    try:
+        with serial_blas():
+            yield
+    finally:
+        _alone.reset(token)
 
 
 @cache

@@ -10,20 +10,21 @@ from numpy.typing import ArrayLike, NDArray
 from ttref.fast import decomposition, evaluation
 from ttref.fast.base import SomeTrain, Train, brief
 from ttref.fast.blocks import ac_blocks, identity_cores
-from ttref.fast.checks import as_accuracy, as_numeric, as_position, as_shape, check_dense_size, check_type
+from ttref.fast.checks import (
+    as_accuracy,
+    as_index,
+    as_numeric,
+    as_position,
+    as_shape,
+    as_tensor,
+    check_dense_size,
+    check_type,
+)
+from ttref.fast.digits import unfold
 from ttref.fast.packed import to_number
 from ttref.fast.permutation import permute
-
-
-def _as_index(index: ArrayLike, order: int, name: str) -> NDArray:
-    array = as_numeric(index, name)
-    if array.dtype.kind not in "iu":
-        raise TypeError(f"{name} must hold integers, not dtype {array.dtype}")
-    if array.ndim != 2 or array.shape[1] != order:
-        raise IndexError(f"{name} has shape {array.shape}; it must be (M, {order}), with one column for each mode")
-    if array.dtype == np.uint64 and array.max(initial=0) >= 2**63:
-        raise IndexError(f"{name} holds {array.max()}, which is out of range")
-    return np.ascontiguousarray(array, np.int64)
+from ttref.fast.stored import MAX_MEMORY, as_stored
+from ttref.fast.streaming import decompose_stored
 
 
 class TT(Train):
@@ -41,13 +42,20 @@ class TT(Train):
         max_rank: int | None = None,
         method: str = "auto",
         rng: Any = None,
+        max_memory: int = MAX_MEMORY,
     ) -> Self:
-        """TT-SVD of an array, within relative Frobenius error `rtol` unless `max_rank` binds. O(size * R)."""
-        accuracy, array = as_accuracy(rtol, max_rank, method), as_numeric(array, "array")
-        if array.ndim == 0 or array.size == 0:
-            raise ValueError(f"array has shape {array.shape}; it needs at least one mode, and no empty one")
-        packed, error = decomposition.decompose(array, accuracy, rng)
-        return cls._wrap(packed, (array.shape,), error)
+        """TT-SVD of an array, within relative Frobenius error `rtol` unless `max_rank` binds. O(size * R).
+
+        A memory-mapped, HDF5, Zarr or Dask array is read in blocks, in a few passes, within `max_memory` bytes.
+        """
+        accuracy = as_accuracy(rtol, max_rank, method)
+        if (stored := as_stored(array, max_memory)) is not None:
+            shape = stored.array.shape
+            packed, error = decompose_stored(stored, shape, tuple(range(len(shape))), accuracy, rng)
+        else:
+            array = as_tensor(array, "array")
+            shape, (packed, error) = array.shape, decomposition.decompose(array, accuracy, rng)
+        return cls._wrap(packed, (shape,), error)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -63,7 +71,7 @@ class TT(Train):
 
     def entries(self, index: ArrayLike) -> NDArray:
         """The entries (11) at the rows of `index`, which is (M, N). At most O(M N R^2)."""
-        return evaluation.entries(self._packed, _as_index(index, self.ndim, "index"))
+        return evaluation.entries(self._packed, as_index(index, self.ndim, "index"))
 
     def __getitem__(self, key: Any) -> Any:
         """An entry, or the train of the modes that are sliced. Modes left out at the end are kept whole."""
@@ -207,15 +215,12 @@ class TTMatrix(Train):
         paired = evaluation.to_dense(self._packed)
         sizes = [size for pair in zip(*self._modes) for size in pair]
         sides = [n % 2 for n, size in enumerate(sizes) if size > 1]  # NumPy allows only 64 axes
-        paired = paired.reshape([size for size in sizes if size > 1])
-        return paired.transpose(np.argsort(sides, kind="stable")).reshape(self.shape)
+        return unfold(paired.reshape([1, *(size for size in sizes if size > 1)]), (0, *sides), self.shape)
 
     def entries(self, rows: ArrayLike, cols: ArrayLike) -> NDArray:
         """The entries (18) at the multi-indices in `rows` and `cols`, each (M, N). At most O(M N P^2)."""
         sides = (rows, self.row_shape, "rows"), (cols, self.col_shape, "cols")
-        parts = [
-            evaluation.wrapped(_as_index(at, len(shape), name), np.array(shape), name) for at, shape, name in sides
-        ]
+        parts = [evaluation.wrapped(as_index(at, len(shape), name), np.array(shape), name) for at, shape, name in sides]
         if len(parts[0]) != len(parts[1]):
             raise ValueError(f"rows has {len(parts[0])} indices, but cols has {len(parts[1])}")
         return evaluation.entries(self._packed, parts[0] * self.col_shape + parts[1])

@@ -1,9 +1,11 @@
 """Dense arrays in .npy, .npz, .mat, .wav and image files. Values are never scaled."""
 
 import math
+import shutil
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import numpy as np
 
@@ -24,8 +26,11 @@ def read_array(path: PathLike, key: str | None = None) -> np.ndarray:
     return read_with_origin(path, key)[0]
 
 
-def read_with_origin(path: PathLike, key: str | None = None) -> tuple[np.ndarray, Origin]:
-    """`read_array`, and what `write_array` needs to store such an array in the same way."""
+def read_with_origin(path: PathLike, key: str | None = None, most: float = math.inf) -> tuple[np.ndarray, Origin]:
+    """`read_array`, and what `write_array` needs to store such an array in the same way.
+
+    A .npy file of more than `most` entries is mapped, not read, so its values are not checked.
+    """
     suffix = Path(path).suffix.lower()
     origin = None
     with reading(path, f"a {suffix} file") as file:
@@ -33,6 +38,10 @@ def read_with_origin(path: PathLike, key: str | None = None) -> tuple[np.ndarray
         if key is not None and suffix in (".npy", ".wav"):
             raise FileError(path, "holds one array with no name, so --key does not apply")
         if suffix == ".npy":
+            if math.prod(_header(file)[0]) > most:
+                array = np.load(path, mmap_mode="r")
+                return array, Origin(array.dtype.name)
+            file.seek(0)
             array = np.lib.format.read_array(file, allow_pickle=False)
         elif suffix == ".npz":
             array = _read_npz(path, file, key)
@@ -71,6 +80,17 @@ def write_array(path: PathLike, array: np.ndarray, origin: Origin | None = None)
             raise FileError(path, str(error)) from error
 
 
+def write_slabs(path: PathLike, shape: tuple[int, ...], dtype: np.dtype, slabs: Iterable[np.ndarray]) -> None:
+    """Write a .npy file atomically from consecutive pieces of its array, so that it may be larger than memory."""
+    with writing(path) as file:
+        size, free = math.prod(shape) * dtype.itemsize, shutil.disk_usage(file.name).free
+        if size > free:
+            raise FileError(path, f"would take about 2^{size.bit_length() - 1} bytes, and the disk has {free:,} free")
+        np.lib.format.write_array_header_1_0(file, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+        for slab in slabs:
+            file.write(slab.data)
+
+
 def _check_suffix(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in _ARRAY_SUFFIXES and image_format(suffix) is None:
@@ -106,12 +126,16 @@ def _describe(shape: tuple[int, ...], kind: object) -> str:
     return f"{'x'.join(map(str, shape)) or 'scalar'} {kind}"
 
 
+def _header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+    short = np.lib.format.read_magic(file) == (1, 0)
+    shape, _, dtype = (np.lib.format.read_array_header_1_0 if short else np.lib.format.read_array_header_2_0)(file)
+    return shape, dtype
+
+
 def _describe_member(archive: zipfile.ZipFile, member: str) -> str:
     """Shape and type from the header alone, so that listing a large archive costs nothing."""
     with archive.open(member) as file:
-        short = np.lib.format.read_magic(file) == (1, 0)
-        shape, _, dtype = (np.lib.format.read_array_header_1_0 if short else np.lib.format.read_array_header_2_0)(file)
-    return _describe(shape, dtype)
+        return _describe(*_header(file))
 
 
 def _read_npz(path: PathLike, file: BinaryIO, key: str | None) -> np.ndarray:

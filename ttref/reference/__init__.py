@@ -4,6 +4,7 @@ A train is a list of cores, (R, I, R') or (P, I, J, P'). Positions count from 0.
 dense arrays; those of sections V to VII take lists of cores. Most cost exponentially much in the number of cores.
 """
 
+from . import networks
 from .cca import canonical_pairs, cca, cca_by_sweeps, centered, correlation, covariances, kernel_cca, sparse_cca
 from .contractions import (
     contract,
@@ -61,7 +62,8 @@ __all__ = [
     "embed", "embedding_pencil", "entries", "entries_by_slices", "frame", "from_dense", "generalized_sparse_pca",
     "hadamard", "interface", "inverse_root", "kernel_cca", "khatri_rao", "kron", "lasso", "least_squares_cost",
     "log2_distance", "log2_magnitude", "log2_norm", "lstsq", "lstsq_by_sweeps", "matmul", "matvec_by_fibres",
-    "merged_core", "mode_product", "multilinear_product", "nonnegative_sparse_pca", "norm", "normalized",
+    "merged_core", "mode_product", "multilinear_product", "networks",
+    "nonnegative_sparse_pca", "norm", "normalized",
     "orthogonalize", "outer", "partial_trace", "penalized", "penalty", "project", "quantize", "ravel_index",
     "rayleigh_quotient", "round", "scaled_vdot", "shift", "shrink", "skeleton", "smallest_by_sweeps", "smooth_pca",
     "solve", "solve_by_sweeps", "sparse_cca", "sparse_pca", "sparse_svd", "strong_kron", "strong_kron_chain",
