@@ -114,8 +114,7 @@ def mera(top: ArrayLike, layers: Sequence[tuple[Sequence[ArrayLike], Sequence[Ar
     (2, 2, 2, 2, 2, 2, 2, 2)
     """
     sites = _modes(np.ndim(top), "top")
-    tensors, indices, width = [top], [sites], 0.9 * len(sites) * 2 ** len(layers)
-    places = [complex(width / 2)]
+    tensors, indices, places, radius = [top], [sites], [0j], 0.0
     for level, (isometries, disentanglers) in enumerate(layers):
         if not len(isometries) == len(disentanglers) == len(sites):
             raise ValueError(f"layers[{level}] needs {len(sites)} isometries and as many disentanglers")
@@ -124,8 +123,9 @@ def mera(top: ArrayLike, layers: Sequence[tuple[Sequence[ArrayLike], Sequence[Ar
         tensors += [*isometries, *disentanglers]
         indices += [[site, *made[2 * k : 2 * k + 2]] for k, site in enumerate(sites)]
         indices += [[made[k], made[(k + 1) % count], mixed[k], mixed[(k + 1) % count]] for k in range(1, count, 2)]
-        places += [complex(width * k / count, 2 * level + 1) for k in range(1, count, 2)]
-        places += [complex(width * (k + 1) / count, 2 * level + 2) for k in range(1, count, 2)]
+        for first in (1, 2):  # each layer is drawn as two circles round the top
+            radius = max(radius + 0.85, count / 8)
+            places += [radius * np.exp(2j * np.pi * k / count) for k in range(first, count + 1, 2)]
         sites = mixed
     network = Network(tensors, indices, sites)
     network._places = places
