@@ -1,8 +1,10 @@
 """Seeded inputs, and the two kinds of benchmark. To add one, subclass a kind and define `work`.
 
 asv restarts a history only when a measuring method changes, so rename a class whose `work` you change.
+TTREF_QUICK=1 keeps only the first value of each parameter.
 """
 
+import os
 import tracemalloc
 from abc import ABC, abstractmethod
 
@@ -41,6 +43,11 @@ def signal(size):
 class Timed(ABC):
     param_names = ("N", "R", "q")
     params = ([20], [8, 64], [4])
+    rounds, repeat, warmup_time = 1, (3, 15, 1.0), 0.0
+
+    def __init_subclass__(cls):
+        if os.environ.get("TTREF_QUICK"):
+            cls.params = [values[:1] for values in cls.params]
 
     @abstractmethod
     def work(self, *params):

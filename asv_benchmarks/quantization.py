@@ -1,6 +1,10 @@
 """Arrays folded into many small modes, and functions whose cores are known in closed form."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
 
 import ttref
 from ttref import gallery
@@ -15,6 +19,17 @@ class Quantize(Compression):
     def work(self, N, q):
         padded = signal(q**N - 1000)
         return lambda: ttref.quantize(padded, q=q, rtol=self.rtol).train
+
+
+class Stored(Compression):
+    """A mapped file that is eight times the memory allowed."""
+
+    param_names, params = ("N",), ([22, 24],)
+
+    def work(self, N):
+        self.folder = TemporaryDirectory()
+        np.save(path := Path(self.folder.name, "signal.npy"), signal(2**N))
+        return lambda: ttref.quantize(np.load(path, mmap_mode="r"), rtol=self.rtol, max_memory=2**N).train
 
 
 class Expand(Timed):

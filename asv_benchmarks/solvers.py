@@ -1,4 +1,4 @@
-"""Whole solves, and single sweeps at a fixed rank."""
+"""Whole solves."""
 
 from functools import partial
 
@@ -6,16 +6,6 @@ import ttref
 from ttref import gallery
 
 from .common import Solver, Timed, matrix, tensor
-
-
-class Sweep(Timed):
-    """Two one-core sweeps at a fixed rank."""
-
-    params = ([20, 80], [32, 64, 128], [2])
-
-    def work(self, N, R, q):
-        A, x = gallery.heisenberg(N, (q - 1) / 2), tensor(N, R, q)
-        return partial(ttref.eigsh, A, x0=x, method="als", rtol=None, max_sweeps=2)
 
 
 class Ground(Solver):

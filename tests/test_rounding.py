@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from oracles import METHODS, assert_compressed, dense, distance, limits, magnitude, norm, smooth
 
 from ttref import TT, TTMatrix, reference
+from ttref.fast.trimming import trimmed
 from ttref.reference import add
 from ttref.testing.strategies import matrices, trains
 from ttref.verify.inputs import ORDINARY, STRUCTURES, build, scaled
@@ -84,3 +85,32 @@ def test_transpose_with_many_swaps(seed, limits):
     x = TT.from_dense(smooth((2, 3, 4, 2, 3, 2, 4, 3, 2)))
     axes = np.random.default_rng(seed).permutation(x.ndim).tolist()
     assert_compressed(x.transpose(axes, **limits), dense(x.cores).transpose(axes), **limits)
+
+
+def steep(dtype=float, seed=0):
+    """Each bond's indices fall off by half, so most of them can simply be deleted."""
+    cores = build("generic", (8,) * 8, 96, dtype, seed)
+    return [core * 0.5 ** np.arange(core.shape[2]) for core in cores]
+
+
+@pytest.mark.parametrize("dtype", [float, complex])
+@pytest.mark.parametrize("rtol", [1e-2, 1e-5, 1e-9])
+def test_negligible_indices_are_trimmed(dtype, rtol):
+    cores = steep(dtype)
+    assert trimmed(TT(cores)._packed, rtol).train.data.size < sum(core.size for core in cores) / 2
+    check_rounding(cores, rtol=rtol)
+
+
+@pytest.mark.parametrize("gap", [1e-5, 1e-9])
+def test_indices_that_matter_after_cancellation_are_not_trimmed(gap):
+    large = build("generic", (8,) * 8, 3, seed=1)
+    small = scaled(steep(), gap / norm(steep()))
+    check_rounding(add(add(large, small), scaled(large, -1)), size=2.0, rtol=1e-3)
+
+
+@pytest.mark.parametrize("structure", STRUCTURES)
+@pytest.mark.parametrize("limits", [{}, {"rtol": 1e-7}, {"max_rank": 50}], ids=str)
+def test_rounding_in_two_halves(structure, limits):
+    cores = build(structure, (9, 16, 12, 14, 13, 15, 9), (9, 130, 150, 140, 120, 9))
+    assert TT(cores)._packed.flops() > 1.6e8
+    check_rounding(cores, **limits)

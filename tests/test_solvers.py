@@ -213,3 +213,10 @@ def test_the_convergence_plot_shows_the_history():
     result = SOLVERS["solve"]()
     line = ttref.plot.convergence(result).lines[0]
     assert list(line.get_ydata()) == [sweep.residual for sweep in result.history]
+
+
+def test_a_clustered_top_singular_value_does_not_inflate_the_ranks():
+    term = np.diag([1, 1.9, 1.96, 2]) + 0.1 * (np.eye(4, k=1) + np.eye(4, k=-1))
+    result = ttref.svds(gallery.local_sum(64, onsite=term))
+    assert result.s[0] == pytest.approx(64 * np.linalg.eigvalsh(term)[-1], rel=1e-10)
+    assert max(sweep.rank for sweep in result.history) <= 32

@@ -17,7 +17,9 @@ def _sandwich(order: int, gap: int | None) -> Diagram:
         parts.append((np.zeros((left or 5, 2, 2, right or 5)), [f"p{n}", f"a{n}", f"b{n}", f"p{n + 1}"], n + 1j))
         for leg, height in (("a", 0j), ("b", 2j)):
             if n != gap:
-                parts.append((np.zeros((left or 8, 2, right or 8)), [f"r{leg}{n}", f"{leg}{n}", f"r{leg}{n + 1}"], n + height))
+                parts.append(
+                    (np.zeros((left or 8, 2, right or 8)), [f"r{leg}{n}", f"{leg}{n}", f"r{leg}{n + 1}"], n + height)
+                )
     tensors, indices, places = zip(*parts)
     names = [name for names in indices for name in names]
     return network_diagram(tensors, indices, [name for name in names if names.count(name) == 1], "Environments", places)

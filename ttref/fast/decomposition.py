@@ -4,12 +4,14 @@ A large array is seen as a tall matrix X, with several trailing modes as its col
 a small F with F^H F = X^H X; one product then shrinks X, and the next modes follow. So the array is read once or twice.
 """
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
+import scipy.linalg
 from numpy.typing import NDArray
 
 from ttref.fast import plain
@@ -20,7 +22,7 @@ from ttref.fast.rounding import without_redundancy
 from ttref.fast.tall import OutOfRange, Tall, checked_norm2, project_on_guess
 from ttref.fast.threads import serial_blas
 from ttref.kernels.reveal import NOISE, cholesky
-from ttref.kernels.truncate import split
+from ttref.kernels.truncate import needs_all_columns, split
 
 _SMALL = 1 << 14  # entries that are factored directly
 GUESS_SHARE = 0.02  # of rtol, for the projection on a guessed basis
@@ -49,6 +51,7 @@ class Progress:
         self.shape, self.accuracy = list(shape), accuracy
         self.cores: list[NDArray] = []
         self.norm2 = self.error2 = self.guess_error = 0.0
+        self.is_full = not accuracy.plain
 
     @property
     def rank(self) -> int:
@@ -59,9 +62,8 @@ class Progress:
         return math.sqrt((self.error2 + self.guess_error**2) / self.norm2)
 
     def fork(self) -> "Progress":
-        other = Progress(self.shape, self.accuracy)
-        other.cores, other.norm2, other.error2 = list(self.cores), self.norm2, self.error2
-        other.guess_error = self.guess_error
+        other = copy.copy(self)
+        other.shape, other.cores = list(self.shape), list(self.cores)
         return other
 
     def modes_for(self, width: int) -> tuple[int, int]:
@@ -78,10 +80,14 @@ class Progress:
         for _ in range(count):
             rank, size = self.rank, self.shape.pop()
             share2 = max((budget**2 - self.error2) / len(self.shape), NOISE**2 * self.norm2)
-            route = plain.truncate if self.accuracy.plain else split
-            matrix, q, error2 = route(
-                np.ascontiguousarray(matrix.reshape(-1, size * rank)), share2, self.accuracy.max_rank
-            )
+            matrix, limit = np.ascontiguousarray(matrix.reshape(-1, size * rank)), self.accuracy.max_rank
+            # While nothing has been cut, the next bond is likely to be full too, and its core can be an identity.
+            may_be_full = self.is_full and size * rank <= min(len(matrix), limit, 64 * rank)
+            self.is_full = may_be_full and needs_all_columns(matrix, share2)
+            if self.is_full:
+                q, error2 = np.eye(size * rank, dtype=matrix.dtype), 0.0
+            else:
+                matrix, q, error2 = (plain.truncate if self.accuracy.plain else split)(matrix, share2, limit)
             self.cores.append(q.reshape(-1, size, rank))
             self.error2 += error2
         return matrix
@@ -94,14 +100,16 @@ class Progress:
         return np.ascontiguousarray(basis.conj().T)
 
 
-def _gram_factor(gram: NDArray) -> tuple[NDArray, bool]:
-    """F with F^H F = gram, and whether it is accurate in every direction and not only in the large ones."""
+def _cholesky_factor(gram: NDArray) -> NDArray | None:
+    """F with F^H F = gram, if that is accurate in every direction."""
     factor, work = np.empty_like(gram), np.empty((2, len(gram)), gram.dtype)
-    if cholesky(gram, 0.0, factor, np.empty(len(gram), np.int64), work) == len(gram):
-        return factor.conj(), True
-    values, vectors = np.linalg.eigh(gram)
-    seen = values > 1e-16 * values[-1]
-    return np.ascontiguousarray((vectors[:, seen] * np.sqrt(values[seen])).conj().T), False
+    return factor.conj() if cholesky(gram, 0.0, factor, np.empty(len(gram), np.int64), work) == len(gram) else None
+
+
+def _rough_factor(gram: NDArray) -> NDArray:
+    """F with F^H F = gram, accurate only in the large directions."""
+    triangle, pivots, rank, _ = scipy.linalg.get_lapack_funcs("pstrf", [gram])(gram, tol=1e-16 * gram.real.max())
+    return np.ascontiguousarray(np.triu(triangle[:rank])[:, pivots.argsort()])
 
 
 def split_tall(x: Rows, basis: NDArray | None, count: int, start: Progress) -> Progress:
@@ -109,7 +117,6 @@ def split_tall(x: Rows, basis: NDArray | None, count: int, start: Progress) -> P
     gram = x.gram()
     norm2 = checked_norm2(float(np.trace(gram).real))
     start.norm2 = start.norm2 or norm2
-    factor, accurate = _gram_factor(gram)
     rtol, max_rank, _ = start.accuracy
 
     def split_factor(factor: NDArray) -> Progress:
@@ -117,10 +124,12 @@ def split_tall(x: Rows, basis: NDArray | None, count: int, start: Progress) -> P
         state.split(factor if basis is None else factor @ basis, count)
         return state
 
-    if accurate or rtol >= _GRAM_RESOLUTION * len(start.shape) ** 0.5:
+    if rtol >= _GRAM_RESOLUTION * len(start.shape) ** 0.5:
+        return split_factor(_rough_factor(gram))
+    if (factor := _cholesky_factor(gram)) is not None:
         return split_factor(factor)
-    if max_rank < len(factor):
-        state = split_factor(factor)
+    if max_rank < len(gram):
+        state = split_factor(_rough_factor(gram))
         if state.error2 - start.error2 >= _GRAM_RESOLUTION**2 * norm2:  # the cap cuts far above the Gram's noise
             return state
     return split_factor(x.factor(max(rtol / 1000, NOISE / 4)))

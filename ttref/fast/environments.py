@@ -83,7 +83,7 @@ class LocalOperator:
         self.col_shape = (left.shape[2], *middle.col_shape, right.shape[2])
         self.shape = math.prod(self.row_shape), math.prod(self.col_shape)
         turned = right.reshape(len(right), -1).T.copy()
-        self._arguments = left.reshape(-1, left.shape[2]), *middle.plan, turned, right.shape[2]
+        self.arguments = left.reshape(-1, left.shape[2]), *middle.plan, turned, right.shape[2]
         self._flops = 2.0 * (left.size * self.shape[1] / left.shape[2] + right.size * self.shape[0] / len(right))
 
     def leading(self, count: int) -> "LocalOperator":
@@ -93,7 +93,7 @@ class LocalOperator:
         other = copy.copy(self)
         other.left, other.row_shape = self.left[:count], (count, *self.row_shape[1:])
         other.shape = math.prod(other.row_shape), self.shape[1]
-        other._arguments = other.left.reshape(-1, self.left.shape[2]), *self._arguments[1:]
+        other.arguments = other.left.reshape(-1, self.left.shape[2]), *self.arguments[1:]
         return other
 
     def apply(self, vectors: NDArray, out: NDArray | None = None) -> NDArray:
@@ -101,10 +101,10 @@ class LocalOperator:
         count, vectors = len(vectors), np.ascontiguousarray(vectors)
         result = np.empty((count, self.shape[0]), vectors.dtype) if out is None else out
         if count == 1 or (threads := thread_count(self._flops * count)) == 1:
-            local.apply(*self._arguments, vectors, result)
+            local.apply(*self.arguments, vectors, result)
         else:
             parts = spans(count, -(-count // threads))
-            run_all(lambda rows: local.apply(*self._arguments, vectors[rows], result[rows]), parts, threads)
+            run_all(lambda rows: local.apply(*self.arguments, vectors[rows], result[rows]), parts, threads)
         return result
 
     def to_dense(self) -> NDArray:

@@ -11,12 +11,13 @@ from ttref.fast.packed import Packed, ldexp, make_layout
 from ttref.fast.threads import WORTH_THREADS, run_all, spans, thread_count
 from ttref.kernels import evaluate
 
+_MERGED_WORK = 1 << 16  # size times rank, up to which choosing a cut costs more than it saves
 _TABLE_ENTRIES = 1 << 17  # a table of merged cores should stay in cache
 
 
 def unscaled(values: NDArray, exponent: Any) -> NDArray:
     """values * 2^exponent, or an error if that overflows."""
-    if not np.any(exponent):
+    if not (exponent.any() if isinstance(exponent, np.ndarray) else exponent):
         return values
     values = ldexp(values, exponent)
     if not np.isfinite(values).all():
@@ -27,8 +28,8 @@ def unscaled(values: NDArray, exponent: Any) -> NDArray:
 def halves(x: Packed) -> tuple[NDArray, NDArray, int, int]:
     """A train of several cores as 2^exponent left @ right. Also returns how many cores `left` holds."""
     heads, ranks = np.cumprod(x.layout[:, 2].astype(float)), x.layout[1:, 1]
-    # Merging costs about R^2 for each row of a half, and the product R for each entry.
-    cut = int((ranks * (heads[-1] + 8 * ranks.max() * (heads + heads[-1] / heads)[:-1])).argmin()) + 1
+    # Merging costs about R^2 for each row of a half, and the product R for each entry. The right half is reread.
+    cut = int((ranks * (heads[-1] + 8 * ranks.max() * (heads + 1.5 * heads[-1] / heads)[:-1])).argmin()) + 1
     check_dense_size(int(max(heads[cut - 1], heads[-1] / heads[cut - 1]) * ranks[cut - 1]), "half of the train")
     left, a = evaluate.merge(x.data, x.layout[:cut], True)
     right, b = evaluate.merge(x.data, x.layout[cut:], False)
@@ -43,7 +44,7 @@ def to_dense(x: Packed) -> NDArray:
     sizes = x.layout[:, 2].tolist()
     size = math.prod(sizes)
     check_dense_size(size, "the dense array")
-    if len(sizes) == 1 or size <= 256:
+    if len(sizes) == 1 or size * x.layout[len(sizes) // 2, 1] <= _MERGED_WORK:
         values, exponent = evaluate.merge(x.data, x.layout, True)
         return unscaled(values, exponent + x.exponent)
     left, right, exponent, _ = halves(x)

@@ -1,4 +1,4 @@
-"""Iterative methods for the local problems. Vectors are rows, and operators are functions of rows."""
+"""Davidson's method for the local eigenproblems. Vectors are rows, and operators are functions of rows."""
 
 import math
 from collections.abc import Callable
@@ -19,50 +19,6 @@ class NotDefinite(Exception):
 
 def norm(rows: NDArray) -> float:
     return math.sqrt(np.vdot(rows, rows).real)
-
-
-def conjugate_gradients(
-    A: Operator, residual: NDArray, precondition: Operator, tolerance: float, steps: int
-) -> NDArray:
-    """A correction for a definite A. `residual` is updated in place."""
-    x, direction, previous = np.zeros_like(residual), np.zeros_like(residual), 1.0
-    for _ in range(steps):
-        z = precondition(residual)
-        product = np.vdot(z, residual).real
-        direction *= product / previous
-        direction += z
-        image = A(direction)
-        curvature = np.vdot(direction, image).real
-        if not curvature > 0:
-            raise NotDefinite(curvature / (norm(direction) ** 2 or 1.0))
-        x += product / curvature * direction
-        residual -= product / curvature * image
-        previous = product
-        if norm(residual) <= tolerance:
-            break
-    return x
-
-
-def conjugate_residuals(
-    A: Operator, residual: NDArray, precondition: Operator, tolerance: float, steps: int
-) -> NDArray:
-    """A correction of least residual for any A, as by GMRES. `residual` is updated in place."""
-    directions, images = np.empty((2, steps, residual.shape[1]), residual.dtype)
-    triangle, weights, count = np.zeros((steps, steps), residual.dtype), np.zeros(steps, residual.dtype), 0
-    while count < steps and (count == 0 or norm(residual) > tolerance):
-        directions[count] = precondition(residual)
-        image = A(directions[count : count + 1])[0]
-        whole = norm(image)
-        triangle[:count, count] = overlaps = np.vecdot(images[:count], image)
-        image -= overlaps @ images[:count]
-        triangle[count, count] = size = norm(image)
-        if not size > 1e-7 * whole:
-            break
-        np.divide(image, size, out=images[count])
-        weights[count] = np.vdot(images[count], residual)
-        residual -= weights[count] * images[count]
-        count += 1
-    return (np.linalg.solve(triangle[:count, :count], weights[:count]) @ directions[:count])[None]
 
 
 class Eigenpairs(NamedTuple):

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from ttref.fast.engine import Options, Problem, State
 from ttref.fast.environments import LocalOperator
-from ttref.fast.krylov import NotDefinite, Operator, conjugate_gradients, conjugate_residuals, norm
+from ttref.fast.krylov import norm
 from ttref.fast.operators import Stack
 from ttref.fast.packed import mirror
 from ttref.fast.preconditioning import Bases, is_affordable
 from ttref.fast.residuals import Term, norm_of_sum
 from ttref.fast.sweeping import Form, Local, Solved
+from ttref.kernels.krylov import conjugate_gradients, conjugate_residuals
 
 _EPS = 2.0**-52
 # For each effort: the reduction of the residual that ends a local solve, its most steps, and the largest dense one.
@@ -52,9 +53,6 @@ class LinearProblem(Problem):
         self.effort += 1
         return self.effort < len(_LIMITS)
 
-    def _operator(self, A: LocalOperator) -> Operator:
-        return (lambda rows: A.apply(rows) + self.damp2 * rows) if self.damp2 else A.apply
-
     def _dense(self, A: LocalOperator, residual: NDArray) -> NDArray:
         matrix = A.to_dense() + self.damp2 * np.eye(A.shape[0])
         self.gain = max(self.gain, abs(matrix).max())
@@ -71,9 +69,9 @@ class LinearProblem(Problem):
         if self.kind == "pos" and quotient < -1e-8 * self.gain:
             raise ValueError("A is not positive definite: some x has x^H A x < 0; use assume_a='gen'")
 
-    def _preconditioner(self, A: LocalOperator) -> Operator:
+    def _preconditioner(self, A: LocalOperator) -> tuple[NDArray, NDArray, NDArray]:
         if not is_affordable(A):
-            return np.copy
+            return np.empty(0, A.left.dtype), np.empty(0, np.int64), np.ones(A.shape[0], A.left.dtype)
         basis = self._bases.of(A)
         diagonal = basis.diagonal(A) + self.damp2
         largest = abs(diagonal).max()
@@ -84,7 +82,7 @@ class LinearProblem(Problem):
         elif diagonal.real.min() < 0 < diagonal.real.max():  # indefinite: a small entry may be small by chance
             diagonal = np.where(abs(diagonal) < 1e-3 * largest, 1e-3 * largest, diagonal)
         factors = 1 / np.where(abs(diagonal) > 16 * _EPS * largest, diagonal, largest or 1.0)
-        return lambda rows: basis.scale(rows, factors)
+        return basis.with_diagonal(factors)
 
     def solve(self, local: Local, blocks: list[NDArray], tolerance: float) -> Solved:
         A, b = local
@@ -98,12 +96,12 @@ class LinearProblem(Problem):
                 residual = self.residuals(local, [x])[0]
             else:
                 method = conjugate_gradients if self.kind == "pos" or self.normal else conjugate_residuals
-                try:
-                    tolerance = max(tolerance, reduction * incoming)
-                    x = x + method(self._operator(A), residual, self._preconditioner(A), tolerance, steps)
-                except NotDefinite as failure:
-                    self._check_definite(failure.args[0])
-                    residual = self.residuals(local, blocks)[0]
+                limits = max(tolerance, reduction * incoming), steps
+                correction, quotient = method(
+                    A.arguments, float(self.damp2), self._preconditioner(A), residual, *limits
+                )
+                self._check_definite(quotient)
+                x, residual = (x + correction, residual) if quotient > 0 else (x, self.residuals(local, blocks)[0])
         self.noise = 2 * _EPS * math.sqrt(len(self.b)) * self.gain * norm(x)
         if self.kind == "gen" and self.normal and not self.effort:  # a fallback that rounding dooms
             self.hopeless = self.noise > 100 * self._rtol * self.scale

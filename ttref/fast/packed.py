@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttref.fast.checks import working_dtype
-from ttref.kernels.evaluate import is_tame
+from ttref.kernels.evaluate import taming_powers
 
 
 class Packed(NamedTuple):
@@ -84,7 +84,14 @@ def to_number(value: complex, exponent: int, what: str) -> Any:
 
 def tamed(x: Packed) -> Packed:
     """The same train in a gauge where squares neither overflow nor vanish. Only powers of two move, so it is exact."""
-    if is_tame(x.data, x.layout):
+    drift = np.empty(len(x.layout), np.int64)
+    if (count := taming_powers(x.data, x.layout, drift)) == 0:
+        return x
+    if count > 0:  # a long train whose bonds drift as a whole
+        x = Packed(x.data.copy(), x.layout, x.exponent + int(drift.sum()))
+        for n in np.flatnonzero(drift).tolist():
+            start, left, size, right = x.layout[n].tolist()
+            x.data[start : start + left * size * right] *= 2.0 ** -int(drift[n])
         return x
     cores = x.cores()
     if not np.isfinite(x.data).all():

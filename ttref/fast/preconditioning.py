@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ttref.fast.environments import LocalOperator
 from ttref.kernels.eigh import eigh
-from ttref.kernels.local import rotate
+from ttref.kernels.local import scale_in_basis
 
 _MOST_ENTRIES = 1 << 22  # of a merged operator core
 
@@ -88,4 +88,8 @@ class ProductBasis:
 
     def scale(self, rows: NDArray, factors: NDArray) -> NDArray:
         """Multiply each row by a matrix that is diagonal in this basis."""
-        return rotate(self._flat, self._sizes, True, rotate(self._flat, self._sizes, False, rows) * factors)
+        return scale_in_basis(*self.with_diagonal(factors), rows)
+
+    def with_diagonal(self, factors: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+        """That matrix, as the kernels take it."""
+        return self._flat, self._sizes, factors.astype(self._flat.dtype, copy=False)

@@ -15,11 +15,13 @@ from ttref.fast import plain
 from ttref.fast.checks import Accuracy
 from ttref.fast.packed import Packed, join, mirror, pack
 from ttref.fast.threads import WORTH_THREADS, run_all, serial_blas, thread_count
+from ttref.fast.trimming import trimmed
 from ttref.kernels import sweeps
 from ttref.kernels.reveal import ALL, NOISE, reveal
 
 # The cores are orthonormal to about 1e-7 while they are truncated, so the measured errors are that uncertain.
 _SAFETY = 1 - 1e-5
+_WORTH_HALVES = 8  # rounding in halves adds half a sweep, so it needs this much more work than threads alone do
 
 
 class Swept(NamedTuple):
@@ -155,11 +157,22 @@ def round_packed(x: Packed, accuracy: Accuracy) -> tuple[Packed, float]:
     noise = noise_level(x)
     # Redundancy is blurred by the rounding errors of all cores before it; a loose rtol can afford to see through them.
     blur = min(max(accuracy.rtol / 1000, NOISE), 4 * noise)
-    if _is_large(x):
-        with serial_blas():
-            middle = _middle(x)
-            left, right = _inwards(x, sweeps.REDUCE, middle, middle, blur)
-            return truncate_halves(left, right, accuracy)
+    if x.flops() < WORTH_THREADS:
+        return _round_in_one_piece(x, accuracy, blur, noise)
+    with serial_blas():
+        if smaller := trimmed(x, accuracy.rtol):
+            rest = accuracy.rtol - smaller.share * (1 + accuracy.rtol)
+            result, error = round_packed(smaller.train, accuracy._replace(rtol=rest))
+            if smaller.is_within_share(float(np.linalg.norm(result.cores()[0])), result.exponent):
+                return result, error
+        if x.flops() < _WORTH_HALVES * WORTH_THREADS or not _is_large(x):
+            return _round_in_one_piece(x, accuracy, blur, noise)
+        middle = _middle(x)
+        left, right = _inwards(x, sweeps.REDUCE, middle, middle, blur)
+        return truncate_halves(left, right, accuracy)
+
+
+def _round_in_one_piece(x: Packed, accuracy: Accuracy, blur: float, noise: float) -> tuple[Packed, float]:
     mirrored, carry, *_ = sweep(x, sweeps.REDUCE, noise=blur)
     if carry[0, 0] == 0:
         return plain.zeros_like(x), 0.0

@@ -36,7 +36,7 @@ class LargestProblem(SpectralProblem):
             return plain.svd(local[0].to_dense())[2][: len(v)].conj().copy()
         reduction, steps = self._limits()
         return davidson(
-            lambda rows: -local[1].apply(local[0].apply(rows)), None, v, None, tolerance, reduction, steps
+            lambda rows: -local[1].apply(local[0].apply(rows)), None, v, None, tolerance, reduction, 4 * steps
         ).vectors
 
     def _pair(self, local: Local, u: NDArray, v: NDArray) -> tuple[list[NDArray], list[NDArray]]:

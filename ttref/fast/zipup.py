@@ -2,9 +2,8 @@
 
 Each half of the product is swept inwards, one pair of cores at a time, and at each bond what seems not to matter is
 dropped at once: a column of the left interface matters as far as the row of the right interface that it meets is
-large, and a narrow sketch estimates those rows. A second, independent sketch then measures what was lost. It is wide
-enough that, with a margin, it bounds the loss for *any* input, but for a chance of `_RISK`. The truncation proper runs
-on the small train that is left.
+large, and a narrow sketch estimates those rows. A second, independent sketch then bounds what was lost. The
+truncation proper runs on the small train that is left.
 """
 
 import math
@@ -15,19 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttref.fast.checks import Accuracy, as_rng, check_dense_size
-from ttref.fast.packed import Packed, ldexp, mirror, pack
+from ttref.fast.packed import Packed, mirror, pack
 from ttref.fast.rounding import Swept, round_packed, truncate_halves
+from ttref.fast.sketching import SHARE, Core, Sketch, joined, row_norms, sketch_both, width_and_margin
 from ttref.fast.threads import run_all, serial_blas, thread_count
-from ttref.kernels.reveal import NOISE
+from ttref.kernels.reveal import ALL, NOISE
 from ttref.kernels.rows import rescale
 from ttref.kernels.sweeps import reduce_weighted
 
-_RISK = 1e-6
-_SHARE = 0.1  # of rtol, for the bound on what the inward sweeps drop
 _TRUSTED_MARGIN = 200  # up to this margin, a loss that the sketch cannot tell from rounding counts as rounding
+_LIKELY_ERROR = 1e-4
 _TRIMMED_RANK = 8  # a factor of higher rank is rounded first
-
-_Sketch = tuple[NDArray, int]  # a matrix and its power of two
 
 
 class _Pair(NamedTuple):
@@ -56,39 +53,9 @@ def _pair(a: NDArray, x: NDArray) -> _Pair:
     return _Pair(a.reshape(1, len(a) * a.shape[1], -1), np.ascontiguousarray(x), rank)
 
 
-def _margin(width: int, count: int) -> float:
-    """By how much a Gaussian TT sketch of `count` cores can understate a norm.
-
-    Each core multiplies the squared norm by a mixture of chi-squares over `width`.
-    This is Chernoff's bound on their product.
-    """
-    half = width / 2
-    log_bound = min(
-        (count * (s * math.log(half) + math.lgamma(half - s) - math.lgamma(half)) - math.log(_RISK)) / s
-        for s in (half * np.geomspace(0.01, 0.9, 16)).tolist()
-    )
-    return math.exp(min(log_bound / 2, 200))
-
-
-def _sketched(m: NDArray, width: int, rng: np.random.Generator) -> NDArray:
-    """M with its columns mixed down to `width`, which keeps norms on average."""
-    return m if m.shape[1] <= width else m @ (rng.standard_normal((m.shape[1], width)) / math.sqrt(width))
-
-
-def _row_norms(pairs: list[_Pair], rng: np.random.Generator) -> list[_Sketch]:
-    """For each bond from the right end on, estimates of the right interface's row norms, and their power of two."""
-    carry, exponent, width = np.ones((1, 1), pairs[0].x.dtype), 0, min(8 + len(pairs) // 16 * 4, 64)
-    norms = [(np.ones(1), 0)]
-    for pair in reversed(pairs):
-        carry = _sketched(pair.absorb(carry), width, rng)
-        exponent += rescale(carry)
-        norms.append((np.sqrt(np.vecdot(carry, carry).real), exponent))
-    return norms
-
-
 def _inwards(pairs: list[_Pair], opposite: list[_Pair], count: int, rtol: float, rng: np.random.Generator) -> Swept:
     """Sweep the last `count` pairs backwards, losing about `rtol` at a bond. `opposite` is the pairs' mirror image."""
-    norms = _row_norms(opposite, rng) if rtol else [(np.ones(1), 0)] * len(pairs)
+    norms = row_norms(opposite, rng) if rtol else [(np.ones(1), 0)] * len(pairs)
     carry, exponent, cores = np.ones((1, 1), pairs[0].x.dtype), 0, []
     for n in range(len(pairs) - 1, len(pairs) - 1 - count, -1):
         m, (weights, power), width = pairs[n].absorb(carry), norms[n], carry.shape[1]
@@ -97,22 +64,6 @@ def _inwards(pairs: list[_Pair], opposite: list[_Pair], count: int, rtol: float,
         cores.append(q.reshape(len(q), -1, width))
         exponent += rescale(carry)
     return Swept(pack(cores[::-1], exponent), carry)
-
-
-def _sketch_both(pairs: list[_Pair], half: Swept, width: int, rng: np.random.Generator) -> tuple[_Sketch, _Sketch]:
-    """One and the same sketch of the exact half of the product, and of its swept form less its power of two."""
-    exact = kept = np.ones((1, 1), half.carry.dtype)
-    exact_power = kept_power = 0
-    for pair, core in zip(reversed(pairs), reversed(half.cores.cores())):
-        rows = (core.reshape(-1, len(kept)) @ kept).reshape(len(core), -1)
-        both = _sketched(np.concatenate([pair.absorb(exact), rows]), width, rng)
-        exact, kept = both[: pair.left_rank], both[pair.left_rank :]
-        exact_power, kept_power = exact_power + rescale(exact), kept_power + rescale(kept)
-    return (exact, exact_power), (kept, kept_power)
-
-
-def _joined(left: _Sketch, link: NDArray | None, right: _Sketch, exponent: int) -> NDArray:
-    return ldexp(left[0].T @ (right[0] if link is None else link @ right[0]), left[1] + right[1] + exponent)
 
 
 def _sides(a: list[NDArray], x: list[NDArray]) -> list[list[_Pair]]:
@@ -131,15 +82,15 @@ def _trimmed(cores: list[NDArray], rtol: float) -> tuple[list[NDArray], int]:
 def _inward_halves(a: list[NDArray], x: list[NDArray], rtol: float, rng: Any) -> tuple[Swept, Swept, float]:
     """Both halves of a product swept inwards, and a bound, at most `rtol`, on the relative error."""
     order, generators, exact = len(a), as_rng(rng).spawn(2), _sides(a, x)
-    counts, width = [order // 2, order - order // 2], min(order + 8, 128) // 8 * 8
+    counts, (width, margin) = [order // 2, order - order // 2], width_and_margin(order)
     threads = thread_count(sum(20.0 * pair.left_rank * pair.x.size for pair in exact[0]))
-    margin, rounding = _margin(width, order), NOISE * math.sqrt(order)
+    rounding = NOISE * math.sqrt(order)
 
-    def half(sides: list[list[_Pair]], tolerance: float, k: int) -> tuple[Swept, _Sketch, _Sketch]:
+    def half(sides: list[list[_Pair]], tolerance: float, k: int) -> tuple[Swept, Sketch, Sketch]:
         swept = _inwards(sides[k], sides[1 - k], counts[k], tolerance, generators[k])
         if not tolerance:
             return swept, (swept.carry, 0), (swept.carry, 0)
-        return swept, *_sketch_both(exact[k], swept, width, generators[k])
+        return swept, *sketch_both(exact[k], list(map(Core, swept.cores.cores())), width, generators[k])
 
     tolerance = max(rtol / margin, rounding / 4) / (3 * math.sqrt(order))
     while True:
@@ -152,7 +103,7 @@ def _inward_halves(a: list[NDArray], x: list[NDArray], rtol: float, rng: Any) ->
         unit = left.cores.exponent + right.cores.exponent
         with np.errstate(all="ignore"):  # a zero or hopeless attempt gives NaN, and the next one drops nothing
             link = left.carry.T @ right.carry
-            difference = _joined(wholes[0], None, wholes[1], -unit) - _joined(parts[0], link, parts[1], 0)
+            difference = joined(wholes[0], wholes[1], -unit) - joined(parts[0], parts[1], 0, link)
             lost = np.linalg.norm(difference) / np.linalg.norm(link)
         if lost * margin <= rtol or (lost <= rounding and margin <= _TRUSTED_MARGIN):
             return left, right, min(float(lost * margin), rtol)
@@ -163,7 +114,13 @@ def _inward_halves(a: list[NDArray], x: list[NDArray], rtol: float, rng: Any) ->
 
 def compress(a: list[NDArray], x: list[NDArray], accuracy: Accuracy, rng: Any) -> tuple[Packed, float]:
     """The rounded product of two well-scaled trains of the same dtype and at least two cores, and its error."""
+    # Where max_rank binds, the error that it causes is the one to stay below, and only a trial shows that.
+    expected = max(accuracy.rtol, _LIKELY_ERROR if accuracy.max_rank < ALL else 0.0)
     with serial_blas():
-        left, right, spent = _inward_halves(a, x, _SHARE * accuracy.rtol, rng)
-        rest = max(accuracy.rtol - spent * (1 + accuracy.rtol), 0.0)
-        return truncate_halves(left, right, accuracy._replace(rtol=rest))
+        while True:
+            left, right, spent = _inward_halves(a, x, SHARE * expected, rng)
+            rest = max(accuracy.rtol - spent * (1 + accuracy.rtol), 0.0)
+            result, error = truncate_halves(left, right, accuracy._replace(rtol=rest))
+            if expected == accuracy.rtol or spent <= SHARE * max(error, accuracy.rtol):
+                return result, error
+            expected = max(error / 2 if spent < error else 0.0, accuracy.rtol)

@@ -1,5 +1,7 @@
 """Numbers from trains: inner products, merged cores and entries. Layouts are as in `sweeps`."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,9 +14,10 @@ _BATCH = 64
 
 
 @kernel
-def is_tame(data: NDArray, layout: NDArray) -> bool:
-    """Whether all entries are finite, and each column of each left interface is zero or within about 1e±30."""
-    sizes = np.ones(1)
+def taming_powers(data: NDArray, layout: NDArray, powers: NDArray) -> int:
+    """Find a power of two to take out of each core, so that each column of each left interface is zero or within
+    about 1e±30. Returns how many are not zero; or -1 if that takes more, or an entry is not finite."""
+    sizes, count = np.ones(1), 0
     for n in range(len(layout)):
         start, left, size, right = layout[n, 0], layout[n, 1], layout[n, 2], layout[n, 3]
         core, grown = window(data, start, left * size, right, right), np.zeros(right)
@@ -22,12 +25,18 @@ def is_tame(data: NDArray, layout: NDArray) -> bool:
             weight = sizes[a]
             for row in range(a * size, (a + 1) * size):
                 for b in range(right):  # the added term keeps a square that underflows from passing as zero
-                    grown[b] += weight * (abs2(core[row, b]) + (1e-150 if core[row, b] != 0 else 0.0))
+                    grown[b] += weight * (abs2(core[row, b]) + (1e-200 if core[row, b] != 0 else 0.0))
+        largest = 0.0
         for b in range(right):
+            largest = max(largest, grown[b])
+        powers[n] = math.frexp(largest)[1] // 2 if 1e-70 < largest < 1e-50 or 1e50 < largest < 1e70 else 0
+        count += powers[n] != 0
+        for b in range(right):
+            grown[b] = math.ldexp(grown[b], -2 * powers[n])
             if not (grown[b] == 0 or 1e-60 < grown[b] < 1e60):
-                return False
+                return -1
         sizes = grown
-    return True
+    return count
 
 
 @kernel

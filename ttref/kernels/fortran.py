@@ -9,7 +9,7 @@ from numba.extending import get_cython_function_address, intrinsic
 
 _ROUTINES = {
     "cython_blas": ["dgemm", "zgemm", "dsyrk", "zherk"],
-    "cython_lapack": ["dsyevd", "zheevd", "dsyev", "zheev"],
+    "cython_lapack": ["dsyevd", "zheevd", "dsyev", "zheev", "dpotrf", "zpotrf"],
 }
 for _module, _names in _ROUTINES.items():
     for _name in _names:

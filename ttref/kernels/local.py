@@ -95,6 +95,16 @@ def advance(
 
 
 @kernel
+def scale_in_basis(matrices: NDArray, sizes: NDArray, factors: NDArray, x: NDArray) -> NDArray:
+    """Multiply each row of x by the matrix that has these diagonal factors in the basis of `rotate`."""
+    turned = rotate(matrices, sizes, False, x) if len(sizes) else x.copy()
+    for k in range(len(x)):
+        for j in range(x.shape[1]):
+            turned[k, j] *= factors[j]
+    return rotate(matrices, sizes, True, turned)
+
+
+@kernel
 def rotate(matrices: NDArray, sizes: NDArray, adjoint: bool, x: NDArray) -> NDArray:
     """Multiply each axis of each row of x by a square matrix, or its adjoint. The matrices lie in one buffer."""
     start, inner, how = 0, x.shape[1], ADJOINT if adjoint else PLAIN

@@ -19,6 +19,14 @@ def row_norm2(a: NDArray, i: int) -> float:
 
 
 @leaf
+def column_norm2(a: NDArray, j: int) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += abs2(a[i, j])
+    return total
+
+
+@leaf
 def copy_row(a: NDArray, i: int, factor: float, out: NDArray, k: int) -> None:
     """out[k] = factor * a[i]."""
     source, target = window(a[i], 0, 1, a.shape[1], 0), window(out[k], 0, 1, a.shape[1], 0)
