@@ -36,3 +36,13 @@ class KhatriRao(Timed):
 
     def work(self, N, R, q):
         return partial(ttref.khatri_rao, matrix(N, R, q), matrix(N, R, q, seed=1))
+
+
+class Unfold(Timed):
+    def work(self, N, R, q):
+        return partial(ttref.unfold, tensor(N, R, q), range(0, N, 2))
+
+
+class PartialTrace(Timed):
+    def work(self, N, R, q):
+        return partial(ttref.partial_trace, tensor(N, R, q), 2, N - 3)

@@ -47,6 +47,21 @@ class GridInner(Timed):
         return partial(networks.vdot, grid(L), grid(L))
 
 
+class Mera(Timed):
+    param_names, params = ("R",), ([2, 3],)
+
+    def work(self, R):
+        return networks.mera(normal(R, R), [([normal(R, R, R)] * n, [normal(R, R, R, R)] * n) for n in (2, 4)]).norm
+
+
+class DistributedTucker(Timed):
+    params = ([6, 12], [4], [2])
+
+    def work(self, N, R, q):
+        factor = [normal(1, q, R), normal(R, q, R), normal(R, R, 1)]
+        return networks.distributed_tucker([normal(R, R, R)] * N, [factor] * N).norm
+
+
 class MergeAndSplit(Timed):
     param_names, params = ("R",), ([8, 16],)
 

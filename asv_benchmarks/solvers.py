@@ -82,3 +82,10 @@ class BlockMove(Timed):
     def work(self, N, R, q):
         first, *cores = tensor(N, R, q).cores
         return partial(ttref.BlockTT([first[:, :, None] * [[1], [2]], *cores]).move, -1)
+
+
+class BlockToDense(BlockMove):
+    params = ([10], [8, 64], [4])
+
+    def work(self, N, R, q):
+        return super().work(N, R, q)().to_dense

@@ -29,6 +29,19 @@ class Entries(Timed):
         return partial(tensor(N, R, q).entries, multi_indices(N, q))
 
 
+class MatrixToDense(Timed):
+    params = ([10], [8, 64], [2])
+
+    def work(self, N, R, q):
+        return matrix(N, R, q).to_dense
+
+
+class MatrixEntries(Timed):
+    def work(self, N, R, q):
+        rows = multi_indices(N, q, 10_000)
+        return partial(matrix(N, R, q).entries, rows, rows[::-1])
+
+
 class Slice(Timed):
     params = ([20], [16], [4])
 

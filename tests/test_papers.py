@@ -1,20 +1,35 @@
 """The pages in papers/ are complete and follow the ledger. Sybil runs their examples."""
 
+import pkgutil
 import re
 from pathlib import Path
 
 import pytest
 
 from ttref.equations import LEDGER
-from ttref.equations.pages import PLACE, filled, refresh
+from ttref.equations.listings import checked_by
+from ttref.equations.pages import PLACE, current_pages, refresh
 
 PAPERS = Path(__file__).parents[1] / "papers"
 PAGES = {path.name: path.read_text("utf-8") for path in sorted(PAPERS.glob("*.md"))}
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_no_page_is_stale(name):
-    assert PAGES[name] == filled(PAGES[name]), "run: python -m ttref.equations.pages papers"
+def test_no_page_is_stale():
+    stale = [name for name, page in current_pages(PAPERS).items() if page != PAGES[name]]
+    assert not stale, "run: python -m ttref.equations.pages papers"
+
+
+def test_the_index_has_every_equation_and_table():
+    listed = re.findall(r"^\| \[(.+?)\]", PAGES["labels.md"], re.MULTILINE)
+    assert {*(f"({n})" for n in range(1, 91)), "Table I", "Table III", "Table IV"} <= set(listed)
+
+
+@pytest.mark.parametrize("label", LEDGER)
+def test_the_index_names_real_tests_and_benchmarks(label):
+    assert checked_by(LEDGER[label])
+    for tests, benchmark in checked_by(LEDGER[label]):
+        assert (PAPERS.parent / "tests" / f"test_{tests}.py").is_file()
+        assert hasattr(pkgutil.resolve_name(f"asv_benchmarks.{benchmark}"), "time_call")
 
 
 def test_each_label_is_once_on_the_page_of_its_section():

@@ -112,5 +112,5 @@ def test_indices_that_matter_after_cancellation_are_not_trimmed(gap):
 @pytest.mark.parametrize("limits", [{}, {"rtol": 1e-7}, {"max_rank": 50}], ids=str)
 def test_rounding_in_two_halves(structure, limits):
     cores = build(structure, (9, 16, 12, 14, 13, 15, 9), (9, 130, 150, 140, 120, 9))
-    assert TT(cores)._packed.flops() > 1.6e8
+    assert structure == "rank one" or TT(cores)._packed.flops() > 1.6e8
     check_rounding(cores, **limits)

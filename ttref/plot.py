@@ -18,7 +18,10 @@ _CURVE_POINTS = 6
 
 
 def ranks(x: Train | Quantized, axes: Axes | None = None) -> Axes:
-    """Draw the rank of each bond under the largest that the modes allow, on `axes` or in a new figure."""
+    """Draw the rank of each bond under the largest that the modes allow, on `axes` or in a new figure.
+
+    >>> ttref.plot.ranks(ttref.gallery.random([2] * 10, 8)).figure.savefig("ranks.png")
+    """
     train = x.train if isinstance(x, Quantized) else x
     axes = axes or Figure(layout="constrained").subplots()
     bits = np.cumsum([0, *(np.log2(core[0, ..., 0].size) for core in train.cores)])
@@ -35,7 +38,10 @@ def ranks(x: Train | Quantized, axes: Axes | None = None) -> Axes:
 
 
 def convergence(result: Result, axes: Axes | None = None) -> Axes:
-    """Draw a solver's residual and largest rank after each sweep, on `axes` or in a new figure."""
+    """Draw a solver's residual and largest rank after each sweep, on `axes` or in a new figure.
+
+    >>> ttref.plot.convergence(ttref.eigsh(ttref.gallery.ising(12))).figure.savefig("sweeps.png")
+    """
     axes = axes or Figure(layout="constrained").subplots()
     numbers, measured = (
         [sweep.number for sweep in result.history],
@@ -56,6 +62,9 @@ def error_against_storage(array: np.ndarray, result: Quantized, axes: Axes | Non
     """Draw `result` on the curve of measured error against numbers stored, on `axes` or in a new figure.
 
     The curve costs one finer TT-SVD of `array` and six roundings of the result.
+
+    >>> array = 1 / (1 + np.indices([8] * 4).sum(axis=0))
+    >>> ttref.plot.error_against_storage(array, ttref.quantize(array, rtol=1e-3)).figure.savefig("error.png")
     """
     axes = axes or Figure(layout="constrained").subplots()
     error = max(result.error, _EPS)  # an exact result still needs a place on a logarithmic axis
@@ -75,6 +84,9 @@ def compression(array: np.ndarray | None, result: Quantized, *, title: str = "",
     """A figure of `ranks` and `error_against_storage`; with `image`, the original and the result above them.
 
     With no `array`, as when it is larger than memory, it shows the ranks alone.
+
+    >>> array = 1 / (1 + np.indices([64, 64]).sum(axis=0))
+    >>> ttref.plot.compression(array, ttref.quantize(array, rtol=1e-3), image=True).savefig("both.png")
     """
     figure = Figure(figsize=(11, 8 if image else 4.2), layout="constrained")
     summary = f"ratio {math.prod(result.shape) / result.train.storage:,.2f}, error {result.error:.3g}"

@@ -86,9 +86,12 @@ class Equation:
         error = self.compare(inputs, expected, got, self.reference)
         return Outcome(inputs, expected, got, error, end - middle, middle - start)
 
+    def functions(self, *, of_reference: bool) -> list[Callable[..., Any]]:
+        """The functions that do the work on one side."""
+        return [f for f in self.uses if f.__module__.startswith("ttref.reference") == of_reference]
+
     def source(self, *, of_reference: bool) -> str:
-        """The source of the functions that do the work on one side."""
-        chosen = [f for f in self.uses if f.__module__.startswith("ttref.reference") == of_reference]
+        chosen = self.functions(of_reference=of_reference)
         return "\n\n".join(textwrap.dedent(inspect.getsource(f)) for f in chosen).rstrip()
 
 

@@ -27,6 +27,10 @@ class Components:
     """A ≈ the sum of s[k] u[k] v[k]^H. A penalised vector is `Sparse`, and any other a `TT`.
 
     `objectives[k]` holds the objective after each iteration. A component that its penalty wipes out has s = 0.
+
+    >>> A = ttref.TTMatrix.from_dense(np.diag([9.0, 1, 0, 0]), (2, 2), (2, 2))
+    >>> ttref.sparse_pca(A, budget=1).v[0].index
+    array([[0, 0]])
     """
 
     s: NDArray
@@ -36,6 +40,7 @@ class Components:
 
     @classmethod
     def of(cls, rows: Sequence[tuple[Any, ...]]) -> "Components":
+        """The result from one row (s, u, v, objectives) for each component."""
         s, u, v, objectives = zip(*rows)
         return cls(np.array(s), u, v, objectives)
 

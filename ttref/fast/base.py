@@ -97,6 +97,7 @@ class Train:
 
     @property
     def dtype(self) -> np.dtype:
+        """float64 or complex128."""
         return self._packed.data.dtype
 
     @property
@@ -128,7 +129,11 @@ class Train:
         )
 
     def diagram(self) -> Diagram:
-        """The train in the paper's notation, as a notebook shows it."""
+        """The train in the paper's notation, as a notebook shows it.
+
+        >>> ttref.gallery.ones([2, 3]).diagram().svg[:4]
+        '<svg'
+        """
         return train_diagram(self.cores, repr(self))
 
     def _repr_svg_(self) -> str:
@@ -198,7 +203,11 @@ class Train:
         return self._times(number, divide=True)
 
     def conj(self) -> Self:
-        """The complex conjugate."""
+        """The complex conjugate. O(N I R^2).
+
+        >>> ttref.TT([np.full((1, 1, 1), 1 + 2j)]).conj().to_dense()
+        array([1.-2.j])
+        """
         return self._wrap(self._packed._replace(data=self._packed.data.conj()), self._modes)
 
     def _scaled_sum(self) -> tuple[complex, int]:
@@ -206,25 +215,46 @@ class Train:
         return evaluation.inner(ones, self._packed)
 
     def sum(self) -> Any:
-        """The sum of all entries. O(N I R^2)."""
+        """The sum of all entries. O(N I R^2).
+
+        >>> ttref.gallery.ones([2] * 10).sum()
+        1024.0
+        """
         return to_number(*self._scaled_sum(), "the sum")
 
     def mean(self) -> Any:
-        """The mean of all entries, even where their number is beyond float64. O(N I R^2)."""
+        """The mean of all entries, even where their number is beyond float64. O(N I R^2).
+
+        >>> round(ttref.gallery.polynomial(60, [0, 1]).mean(), 9)
+        0.5
+        """
         (total, exponent), size = self._scaled_sum(), self.size
         return to_number(total / (size / 2 ** size.bit_length()), exponent - size.bit_length(), "the mean")
 
     def norm(self) -> float:
-        """The Frobenius norm, by orthogonalisation, so that it is right for a small difference too. O(N I R^3)."""
+        """The Frobenius norm, by orthogonalisation, so that it is right for a small difference too. O(N I R^3).
+
+        >>> round(ttref.gallery.ones([4] * 10).norm(), 9)
+        1024.0
+        """
         return to_number(*rounding.scaled_norm(self._packed), "the norm")
 
     def log_norm(self) -> float:
-        """The natural logarithm of the norm, which neither overflows nor underflows; -inf for zero. O(N I R^3)."""
+        """The natural logarithm of the norm, which neither overflows nor underflows; -inf for zero. O(N I R^3).
+
+        >>> round(ttref.gallery.ones([100] * 1000).log_norm(), 6)  # of 10^1000
+        2302.585093
+        """
         norm, exponent = rounding.scaled_norm(self._packed)
         return math.log(norm) + exponent * math.log(2) if norm else -math.inf
 
     def round(self, *, rtol: float | None = None, max_rank: int | None = None, method: str = "auto") -> Self:
-        """The train at lower ranks, within relative Frobenius error `rtol` unless `max_rank` binds. O(N I R^3)."""
+        """The train at lower ranks, within relative Frobenius error `rtol` unless `max_rank` binds. O(N I R^3).
+
+        >>> x = ttref.gallery.random([4] * 4, 2)
+        >>> (x + x).ranks, (x + x).round(rtol=1e-10).ranks
+        ((1, 4, 4, 4, 1), (1, 2, 2, 2, 1))
+        """
         packed, error = rounding.round_packed(self._packed, as_accuracy(rtol, max_rank, method))
         return self._wrap(packed, self._modes, error)
 
@@ -233,6 +263,10 @@ class Train:
 
         Ranks may shrink, where a core's columns are dependent. A norm beyond 1e±270 is spread over all cores, which
         leaves them orthogonal only up to a factor. O(N I R^3).
+
+        >>> x = ttref.gallery.ones([4, 4, 4]).orthogonalize(1)
+        >>> [round(float(np.linalg.norm(core)), 9) for core in x.cores]
+        [1.0, 8.0, 1.0]
         """
         center = as_position(center, len(self._packed.layout), "center")
         route = plain if as_accuracy(None, None, method).plain else rounding

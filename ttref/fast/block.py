@@ -15,7 +15,12 @@ from ttref.kernels.truncate import split
 
 
 class BlockTT:
-    """K vectors that share all cores but one, the block core (R, I, K, R') (51). `X[k]` is a TT."""
+    """K vectors that share all cores but one, the block core (R, I, K, R') (51). `X[k]` is a TT.
+
+    >>> X = ttref.BlockTT([np.ones((1, 2, 3)), np.ones((3, 4, 5, 1))])
+    >>> len(X), X.shape, X.position, X.ranks, X.storage, X[0].shape
+    (5, (2, 4), 1, (1, 3, 1), 66, (2, 4))
+    """
 
     def __init__(self, cores: Iterable[ArrayLike]) -> None:
         if not isinstance(cores, Iterable):
@@ -29,7 +34,11 @@ class BlockTT:
 
     @classmethod
     def from_matrix(cls, matrix: TTMatrix, position: int) -> "BlockTT":
-        """The columns of a TTMatrix whose col_shape is 1 except at `position`."""
+        """The columns of a TTMatrix whose col_shape is 1 except at `position`.
+
+        >>> len(ttref.BlockTT.from_matrix(ttref.TTMatrix.eye([3]), 0))
+        3
+        """
         check_type(matrix, TTMatrix, "matrix")
         block = cls.__new__(cls)
         block._matrix, block._position = matrix, as_position(position, len(matrix.col_shape), "position")
@@ -44,6 +53,7 @@ class BlockTT:
 
     @property
     def cores(self) -> tuple[NDArray, ...]:
+        """The cores, read-only."""
         return tuple(core if n == self.position else core[:, :, 0] for n, core in enumerate(self._matrix.cores))
 
     @property
@@ -53,14 +63,17 @@ class BlockTT:
 
     @property
     def ranks(self) -> tuple[int, ...]:
+        """R_0 to R_N, which all the vectors share."""
         return self._matrix.ranks
 
     @property
     def dtype(self) -> np.dtype:
+        """float64 or complex128."""
         return self._matrix.dtype
 
     @property
     def storage(self) -> int:
+        """The numbers that the cores hold."""
         return self._matrix.storage
 
     def __len__(self) -> int:
@@ -84,15 +97,29 @@ class BlockTT:
         return self._matrix.diagram().svg
 
     def as_matrix(self) -> TTMatrix:
-        """The vectors as the columns of a TTMatrix, whose col_shape is K at the block core and 1 elsewhere."""
+        """The vectors as the columns of a TTMatrix, whose col_shape is K at the block core and 1 elsewhere.
+
+        >>> ttref.BlockTT([np.ones((1, 2, 3)), np.ones((3, 4, 5, 1))]).as_matrix().col_shape
+        (1, 5)
+        """
         return self._matrix
 
     def to_dense(self) -> NDArray:
-        """The (size, K) matrix."""
+        """The (size, K) matrix. O(size K R).
+
+        >>> ttref.BlockTT([np.ones((1, 2, 3)), np.ones((3, 4, 5, 1))]).to_dense().shape
+        (8, 5)
+        """
         return self._matrix.to_dense()
 
     def move(self, position: Any) -> "BlockTT":
-        """The same vectors with the block core elsewhere (Fig 27). Ranks on the way can grow by a factor K."""
+        """The same vectors with the block core elsewhere (Fig 27). Ranks on the way can grow by a factor K.
+
+        One SVD for each step.
+
+        >>> ttref.BlockTT([np.ones((1, 2, 3)), np.ones((3, 4, 5, 1))]).move(0).position
+        0
+        """
         position = as_position(position, len(self.shape), "position")
         cores, exponent = self._matrix.orthogonalize(self.position)._scaled_cores()
         start, end, rightwards = self.position, position, position > self.position

@@ -12,14 +12,22 @@ from .trains import TT, TTMatrix
 
 
 def mode_product(x: TT, factor: ArrayLike, n: int) -> Any:
-    """Table I: apply a (J, I_n) matrix to mode n, or sum that mode against a vector. O(J I R^2); ranks are kept."""
+    """Table I: apply a (J, I_n) matrix to mode n, or sum that mode against a vector. O(J I R^2); ranks are kept.
+
+    >>> ttref.mode_product(ttref.gallery.ones([2, 3]), np.ones((5, 3)), 1).shape
+    (2, 5)
+    """
     check_type(x, TT, "x")
     n = as_position(n, x.ndim, "n")
     return _join([*x.cores[:n], _apply(x.cores[n], factor, "factor"), *x.cores[n + 1 :]])
 
 
 def multilinear_product(x: TT, factors: Sequence[ArrayLike | None]) -> Any:
-    """(3), Fig 8: `mode_product` in every mode; None leaves a mode alone. O(N J I R^2)."""
+    """(3), Fig 8: `mode_product` in every mode; None leaves a mode alone. O(N J I R^2).
+
+    >>> ttref.multilinear_product(ttref.gallery.ones([2, 3]), [None, np.ones(3)]).to_dense()
+    array([3., 3.])
+    """
     check_type(x, TT, "x")
     if len(factors) != x.ndim:
         raise ValueError(f"factors must have one item for each of the {x.ndim} modes of x, not {len(factors)}")
@@ -32,6 +40,9 @@ def contract(x: TT, y: TT, axes: tuple[int | Sequence[int], int | Sequence[int]]
 
     O(I R^3) a pair if the last modes of x meet the first of y from the inside out, or if all modes meet in order.
     Other modes are moved there first, which can multiply ranks by their sizes.
+
+    >>> ttref.contract(ttref.gallery.ones([2, 3]), ttref.gallery.ones([3, 4]), (1, 0)).shape
+    (2, 4)
     """
     check_type(x, TT, "x")
     check_type(y, TT, "y")
@@ -52,7 +63,11 @@ def contract(x: TT, y: TT, axes: tuple[int | Sequence[int], int | Sequence[int]]
 
 
 def partial_trace(x: TT, m: int, n: int) -> Any:
-    """Fig 9: the sum over i_m = i_n. The bonds between the two modes carry that index, so they grow I-fold."""
+    """Fig 9: the sum over i_m = i_n. The bonds between the two modes carry that index, so they grow I-fold.
+
+    >>> ttref.partial_trace(ttref.gallery.ones([3, 2, 3]), 0, 2).to_dense().round(9)
+    array([3., 3.])
+    """
     check_type(x, TT, "x")
     m, n = sorted(_modes([m, n], x, "(m, n)"))
     I = x.shape[m]
@@ -70,6 +85,9 @@ def unfold(x: TT, rows: int | Sequence[int], cols: int | Sequence[int] | None = 
     """Fig 5: the matrix whose rows are the modes `rows` and whose columns are `cols` (by default the others).
 
     If both lists ascend it is made of x's own cores, O(N I R^2); otherwise modes are moved first.
+
+    >>> ttref.unfold(ttref.gallery.ones([2, 3, 4]), [1]).shape
+    (3, 8)
     """
     check_type(x, TT, "x")
     rows = _modes(rows, x, "rows")
@@ -85,6 +103,10 @@ def khatri_rao(A: TTMatrix, B: TTMatrix) -> TTMatrix:
     """Table I: each column is `kron` of the two columns as tensors. O(N I K J P^2 R^2); ranks multiply.
 
     Rows therefore run over (i_1, k_1, i_2, k_2, ...), which keeps the ranks low. With one core that is the usual order.
+
+    >>> A = ttref.TTMatrix.eye([2, 3])
+    >>> ttref.khatri_rao(A, A).shape
+    (36, 6)
     """
     check_type(A, TTMatrix, "A")
     check_type(B, TTMatrix, "B")

@@ -38,6 +38,9 @@ def eigsh(
     `rtol` bounds ||AX - MXΛ|| / ||AX||, and the values err by about its square. That proves eigenpairs, but not that
     they are the extreme ones; as a safeguard, the default method starts with random frames and two spare vectors.
     Raises ConvergenceError if `rtol` is missed. O(N k I P R^3) for each sweep.
+
+    >>> ttref.eigsh(ttref.gallery.heisenberg(4), k=2).values.round(6)
+    array([-1.616025, -0.957107])
     """
     options = engine.Options.of(rtol, max_rank, max_sweeps, method, callback, progress, rng)
     if which not in ("SA", "LA"):
@@ -68,8 +71,12 @@ def trace_penalty_minimizer(
 ) -> tuple[BlockTT, float]:
     """A minimiser V of tr(V^H A V) + alpha ||V^H M V - I||_F^2, (50) and (72), and the minimum.
 
-    V is not orthonormal: it is the k lowest eigenvectors, each times sqrt(max(0, 1 - λ / (2 alpha))). `options` go
-    to `eigsh`.
+    V is not orthonormal: it is the k lowest eigenvectors, each times sqrt(max(0, 1 - λ / (2 alpha))). `options` go to
+    `eigsh`. The cost is that of `eigsh`.
+
+    >>> V, minimum = ttref.trace_penalty_minimizer(ttref.TTMatrix.eye([2, 2]), 1, alpha=1.0)
+    >>> round(V[0].norm() ** 2, 9), round(minimum, 9)
+    (0.5, 0.75)
     """
     if not isinstance(alpha, numbers.Real) or not 0 < alpha < math.inf:
         raise ValueError(f"alpha must be a positive number, not {alpha!r}")

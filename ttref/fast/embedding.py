@@ -87,7 +87,12 @@ def class_matrix(shape: Sequence[int], labels: ArrayLike) -> TTMatrix:
 
 @dataclass(frozen=True, eq=False)
 class Embedding(EigResult):
-    """The minimiser V of a row of Table IV, as `vectors`, and the eigenvalues of its cost, ascending."""
+    """The minimiser V of a row of Table IV, as `vectors`, and the eigenvalues of its cost, ascending.
+
+    >>> result = ttref.embed("ratio_cut", 1, W=ttref.gallery.grid_graph(3))
+    >>> result.method, result.vectors.shape
+    ('ratio_cut', (2, 2, 2))
+    """
 
     method: str
     mean: TTMatrix | None = field(default=None, repr=False)
@@ -96,6 +101,10 @@ class Embedding(EigResult):
         """The coordinates of new samples, as k vectors. `new` is variables by samples, and X's mean is taken off.
 
         For the cuts, `new` holds the weights from the old samples to the new ones, and the result is formed densely.
+
+        >>> X = ttref.TTMatrix.from_dense(np.random.default_rng(0).normal(size=(4, 9)), (2, 2), (3, 3))
+        >>> ttref.embed("pca", 2, X=X).transform(X).to_dense().shape
+        (9, 2)
         """
         check_type(new, TTMatrix, "new")
         V, ones = self.vectors.as_matrix(), TTMatrix([np.ones((1, size, 1, 1)) for size in new.col_shape])

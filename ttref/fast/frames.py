@@ -30,7 +30,10 @@ def _opened(cores: tuple[NDArray, ...] | list[NDArray]) -> list[NDArray]:
 def interface(x: TT, n: int, side: str) -> TTMatrix:
     """The interface matrix to the "left" (29) or "right" (30) of core n: one row for each value of the bond.
 
-    It is made of x's own cores, and is [[1]] at the ends.
+    It is made of x's own cores, and is [[1]] at the ends. O(N I R^2).
+
+    >>> ttref.interface(ttref.gallery.random([3, 4, 5], 2), 2, "left").shape
+    (2, 12)
     """
     n, _ = _window(x, n, 1, "x")
     if side not in ("left", "right"):
@@ -42,7 +45,11 @@ def interface(x: TT, n: int, side: str) -> TTMatrix:
 def frame(x: TT, n: int, width: int = 1) -> TTMatrix:
     """The frame matrix (32), or (34) for width 2: it takes cores n to n + width - 1, merged, to vec(x).
 
-    It is made of x's own cores, not orthogonalised. Its col_shape is (1, ..., R, I, R', ..., 1).
+    It is made of x's own cores, not orthogonalised. Its col_shape is (1, ..., R, I, R', ..., 1). O(N I R^2 + I^2 R^2)
+    for width 1.
+
+    >>> ttref.frame(ttref.gallery.random([3, 4, 5], 2), 1).shape
+    (60, 16)
     """
     n, end = _window(x, n, width, "x")
     identities = identity_cores(x.shape[n:end])
@@ -98,6 +105,10 @@ def project(
     """F^H A F (47), (74) for the frame F of x at core n; F_left^H A F (57); with `normal`, F^H A^H A F (63), (90).
 
     A SciPy LinearOperator that also has `to_dense`. O(N I P R^3) to build, O(I P R^3) to apply.
+
+    >>> x = ttref.gallery.random([3, 4, 5], 2).orthogonalize(1)
+    >>> np.allclose(ttref.project(ttref.TTMatrix.eye(x.shape), x, 1).to_dense(), np.eye(16))
+    True
     """
     stack = as_stack(A, "A")
     n, end = _window(x, n, width, "x")

@@ -14,6 +14,9 @@ def ravel_index(index: ArrayLike, shape: Sequence[int], order: str = "C") -> Any
     """The flat index: (2), last index fastest, or with order="F" (1), first index fastest. O(M N).
 
     One multi-index gives an int. An (M, N) batch gives M of them: int64, or Python ints if the size needs more.
+
+    >>> ttref.ravel_index([1, 0, 2], (2, 3, 4))
+    14
     """
     shape = as_shape(shape, "shape")
     digits = _integers(index, "index")
@@ -28,7 +31,11 @@ def ravel_index(index: ArrayLike, shape: Sequence[int], order: str = "C") -> Any
 
 
 def unravel_index(flat: ArrayLike, shape: Sequence[int], order: str = "C") -> Any:
-    """The inverse of `ravel_index`: a tuple for one flat index, an (M, N) array for M of them. O(M N)."""
+    """The inverse of `ravel_index`: a tuple for one flat index, an (M, N) array for M of them. O(M N).
+
+    >>> ttref.unravel_index(14, (2, 3, 4))
+    (1, 0, 2)
+    """
     shape = as_shape(shape, "shape")
     given = _integers(flat, "flat")
     if given.ndim > 1:

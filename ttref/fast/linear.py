@@ -76,6 +76,10 @@ def solve(
     """Solve A x = b (83) for any square A ("gen") or, faster, a Hermitian positive definite one ("pos").
 
     `rtol` bounds ||b - Ax|| / ||b||. Raises ConvergenceError if it is missed. O(N I P R^3) for each sweep.
+
+    >>> result = ttref.solve(ttref.gallery.qtt_laplacian(2), ttref.gallery.ones([2, 2]))
+    >>> result.x.to_dense().ravel().round(6)
+    array([2., 3., 3., 2.])
     """
     options = engine.Options.of(rtol, max_rank, max_sweeps, method, callback, progress, rng)
     if assume_a not in ("gen", "pos"):
@@ -103,6 +107,9 @@ def lstsq(
 
     `rtol` bounds ||A^H (b - Ax) - damp^2 x|| / ||A^H b||. Where A has dependent columns, only `damp` makes x unique.
     Raises ConvergenceError if `rtol` is missed. O(N I P^2 R^3) for each sweep.
+
+    >>> ttref.lstsq(ttref.TTMatrix.eye([2, 2]), ttref.gallery.ones([2, 2]), damp=1.0).x.to_dense().ravel().round(6)
+    array([0.5, 0.5, 0.5, 0.5])
     """
     options = engine.Options.of(rtol, max_rank, max_sweeps, method, callback, progress, rng)
     check_type(A, TTMatrix, "A")

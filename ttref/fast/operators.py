@@ -19,7 +19,14 @@ _HERMITIAN_RTOL = 1e-10
 
 @dataclass(frozen=True)
 class Congruence:
-    """X A X^H (71), or X X^H without A, kept as its factors. `eigsh` takes it for either of its matrices."""
+    """X A X^H (71), or X X^H without A, kept as its factors. `eigsh` takes it for either of its matrices.
+
+    Making it costs nothing.
+
+    >>> X = 2 * ttref.TTMatrix.eye([2, 3])
+    >>> ttref.eigsh(ttref.Congruence(X)).values.round(9)
+    array([4.])
+    """
 
     X: TTMatrix
     A: TTMatrix | None = None
@@ -124,7 +131,14 @@ def check_hermitian(A: Any, name: str) -> None:
 
 
 def trace_product(*matrices: TTMatrix) -> Any:
-    """The trace of a product of TT-matrices (Fig 33), such as tr(U^H A V), without forming the product."""
+    """The trace of a product of TT-matrices (Fig 33), such as tr(U^H A V), without forming the product.
+
+    O(N I^3 P^4) for three.
+
+    >>> A = ttref.gallery.qtt_laplacian(10)
+    >>> round(ttref.trace_product(A, A))
+    6142
+    """
     if not matrices:
         raise ValueError("matrices is empty; give at least one")
     for n, matrix in enumerate(matrices):

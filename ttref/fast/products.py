@@ -18,7 +18,12 @@ _FORMED_RANK = 48
 
 
 def vdot(x: SomeTrain, y: SomeTrain) -> Any:
-    """The sum of conj(x) * y over all entries (Fig 7b). O(N I R^3)."""
+    """The sum of conj(x) * y over all entries (Fig 7b). O(N I R^3).
+
+    >>> x = ttref.gallery.sine(10, 3)
+    >>> round(ttref.vdot(x, x), 9)
+    512.0
+    """
     if type(x) is not type(y) or not isinstance(x, Train) or x._modes != y._modes:
         check_type(x, Train, "x")
         x._check_like(y, "y")
@@ -47,7 +52,12 @@ def matmul(
     method: str = "auto",
     rng: Any = None,
 ) -> SomeTrain:
-    """A @ x, for a TT (21) or a TTMatrix (26), compressed without forming the product. O(N I P R^3) at rank near R."""
+    """A @ x, for a TT (21) or a TTMatrix (26), compressed without forming the product. O(N I P R^3) at rank near R.
+
+    >>> ones = ttref.gallery.ones([2] * 20)
+    >>> round(ttref.matmul(ttref.gallery.qtt_laplacian(20), ones, rtol=1e-10).sum(), 6)  # 1 at each end
+    2.0
+    """
     accuracy = as_accuracy(rtol, max_rank, method)
     check_type(A, TTMatrix, "A")
     A._check_operand(x, "x")
@@ -65,7 +75,12 @@ def hadamard(
     method: str = "auto",
     rng: Any = None,
 ) -> SomeTrain:
-    """x * y, entry by entry, compressed without forming the product. O(N I R^4) at rank near R."""
+    """x * y, entry by entry, compressed without forming the product. O(N I R^4) at rank near R.
+
+    >>> x = ttref.gallery.sine(20, 3)
+    >>> max(ttref.hadamard(x, x, rtol=1e-10).ranks)
+    3
+    """
     accuracy = as_accuracy(rtol, max_rank, method)
     check_type(x, Train, "x")
     x._check_like(y, "y")
@@ -82,16 +97,23 @@ def _concatenated(x: SomeTrain, y: SomeTrain) -> SomeTrain:
 
 
 def outer(x: TT, y: TT) -> TT:
-    """The outer product (Table I): the modes of x, then those of y. The cores are only put in a row."""
+    """The outer product (Table I): the modes of x, then those of y. The cores are only put in a row. O(N I R^2).
+
+    >>> ttref.outer(ttref.gallery.ones([2]), ttref.gallery.ones([3, 4])).shape
+    (2, 3, 4)
+    """
     check_type(x, TT, "x")
     check_type(y, TT, "y")
     return _concatenated(x, y)
 
 
 def kron(x: SomeTrain, y: SomeTrain) -> SomeTrain:
-    """The Kronecker product (Table I), equal to `np.kron` of the dense forms.
+    """The Kronecker product (Table I), equal to `np.kron` of the dense forms. The cost is that of writing the cores.
 
     Two matrices keep their cores, in a row. Two tensors must have one order; their mode sizes and ranks multiply.
+
+    >>> ttref.kron(ttref.TTMatrix.eye([2]), ttref.TTMatrix.eye([3, 4])).row_shape
+    (2, 3, 4)
     """
     check_type(x, Train, "x")
     check_type(y, type(x), "y")
@@ -108,6 +130,9 @@ def strong_kron(a: ArrayLike, b: ArrayLike) -> NDArray:
     """The strong Kronecker product (16) of cores (P, I, J, Q) and (Q, K, L, S), a core (P, IK, JL, S).
 
     Cores with one physical mode (15) or three (Fig 18) work alike. One matrix product.
+
+    >>> ttref.strong_kron(np.ones((1, 2, 3, 4)), np.ones((4, 5, 6, 1))).shape
+    (1, 10, 18, 1)
     """
     a, b = as_finite(a, "a"), as_finite(b, "b")
     if a.ndim != b.ndim or a.ndim < 3 or a.shape[-1] != len(b):
@@ -119,7 +144,13 @@ def strong_kron(a: ArrayLike, b: ArrayLike) -> NDArray:
 
 
 def ac_product(a: ArrayLike, b: ArrayLike) -> NDArray:
-    """The AC product (25) of cores (P, I, J, Q) and (R, J, K, S), a core (PR, I, K, QS). K may be absent."""
+    """The AC product (25) of cores (P, I, J, Q) and (R, J, K, S), a core (PR, I, K, QS). K may be absent.
+
+    O(P Q R S I J K).
+
+    >>> ttref.ac_product(np.ones((2, 3, 4, 2)), np.ones((5, 4, 5))).shape
+    (10, 3, 10)
+    """
     a, b = as_finite(a, "a"), as_finite(b, "b")
     if a.ndim != 4 or b.ndim not in (3, 4) or a.shape[2] != b.shape[1] or 0 in a.shape + b.shape:
         raise ValueError(f"a and b must be cores (P, I, J, Q) and (R, J, K, S), not {a.shape} and {b.shape}")

@@ -27,6 +27,10 @@ class Quantized:
     Mode n of `train` is a digit of the index along axis `axes[n]`, and each axis has its digits in order, most
     significant first. Indices past the end of an axis are padding. `error` is the relative Frobenius error
     against the original array, padding left out.
+
+    >>> x = ttref.quantize(np.ones((4, 7)))
+    >>> x.shape, x.padded_shape, x.train.shape
+    ((4, 7), (4, 8), (2, 2, 2, 2, 2))
     """
 
     train: TT
@@ -50,17 +54,29 @@ class Quantized:
         return spanned(self.train.shape, self.axes, len(self._lengths))
 
     def to_dense(self) -> np.ndarray:
-        """The array in its original shape. The cost is that of `train.to_dense()` and one copy."""
+        """The array in its original shape. The cost is that of `train.to_dense()` and one copy.
+
+        >>> ttref.quantize(np.arange(5.0)).to_dense().round(9) + 0
+        array([0., 1., 2., 3., 4.])
+        """
         return unfold(self.train.to_dense(), self.axes, self._lengths).reshape(self.shape)
 
     def slabs(self) -> Iterator[np.ndarray]:
-        """The entries in C order, as flat pieces of a few million. For arrays larger than memory."""
+        """The entries in C order, as flat pieces of a few million. For arrays larger than memory.
+
+        >>> sum(slab.size for slab in ttref.quantize(np.ones((4, 7))).slabs())
+        28
+        """
         expansion = Expansion.of(self)
         for window in expansion.tiling.slabs():
             yield expansion.block(window).ravel()
 
     def fold(self, array: ArrayLike) -> np.ndarray:
-        """Pad and reorder an array of this shape into the shape of `train`, in at most two copies."""
+        """Pad and reorder an array of this shape into the shape of `train`, in at most two copies.
+
+        >>> ttref.quantize(np.ones(8)).fold(np.arange(8.0)).shape
+        (2, 2, 2)
+        """
         array = as_numeric(array, "array")
         if array.shape != self.shape:
             raise ValueError(f"array has shape {array.shape}, not {self.shape}")

@@ -143,6 +143,9 @@ def svds(
 
     `rtol` bounds the larger of ||AV - UΣ|| and ||A^H U - VΣ||, over ||Σ||. As for `eigsh`, that does not prove the
     triplets extreme. Raises ConvergenceError if `rtol` is missed. O(N k I P R^3) for each sweep, or P^2 for "SM".
+
+    >>> ttref.svds(ttref.gallery.hilbert(10), k=2).s.round(6)
+    array([2.445268, 1.247549])
     """
     options = engine.Options.of(rtol, max_rank, max_sweeps, method, callback, progress, rng)
     if which not in ("LM", "SM"):

@@ -36,18 +36,30 @@ class Sparse:
         return len(self.values)
 
     def with_values(self, values: NDArray) -> "Sparse":
-        """Other values at the same places; zeros are left out."""
+        """Other values at the same places; zeros are left out. O(M N).
+
+        >>> len(ttref.Sparse((3,), np.array([[0], [1]]), np.ones(2)).with_values(np.array([0, 2.0])))
+        1
+        """
         return Sparse(self.shape, self.index[values != 0], values[values != 0])
 
     def to_dense(self) -> NDArray:
-        """The full array. O(size)."""
+        """The full array. O(size).
+
+        >>> ttref.Sparse((3,), np.array([[1]]), np.array([5.0])).to_dense()
+        array([0., 5., 0.])
+        """
         check_dense_size(math.prod(self.shape), "the dense form")
         array = np.zeros(self.shape, self.values.dtype)
         array[tuple(self.index.T)] = self.values
         return array
 
     def to_tt(self) -> TT:
-        """A train of rank at most M for M entries, whose zeros hold only to rounding. At most O(N I M^3)."""
+        """A train of rank at most M for M entries, whose zeros hold only to rounding. At most O(N I M^3).
+
+        >>> ttref.Sparse((2, 2), np.array([[0, 0], [1, 1]]), np.ones(2)).to_tt().ranks
+        (1, 2, 1)
+        """
         count = len(self)
         if count == 0:
             return TT([np.zeros((1, size, 1), self.values.dtype) for size in self.shape])

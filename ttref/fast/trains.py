@@ -28,7 +28,12 @@ from ttref.fast.streaming import decompose_stored
 
 
 class TT(Train):
-    """A tensor in TT form (10)-(15), from cores of shape (R, I, R'). The first mode is the slowest, as in C order."""
+    """A tensor in TT form (10)-(15), from cores of shape (R, I, R'). The first mode is the slowest, as in C order.
+
+    >>> x = ttref.TT([np.ones((1, 2, 3)), np.ones((3, 4, 1))])
+    >>> x.shape, x.ndim, x.ranks, x.size, x.storage, x.dtype, x.error, x.cores[1].shape
+    ((2, 4), 2, (1, 3, 1), 8, 18, dtype('float64'), 0.0, (3, 4, 1))
+    """
 
     _AXES = "(R, I, R')"
     __iter__ = None  # indexing alone would make `list(x)` walk the first mode
@@ -47,6 +52,9 @@ class TT(Train):
         """TT-SVD of an array, within relative Frobenius error `rtol` unless `max_rank` binds. O(size * R).
 
         A memory-mapped, HDF5, Zarr or Dask array is read in blocks, in a few passes, within `max_memory` bytes.
+
+        >>> ttref.TT.from_dense(np.arange(24).reshape(2, 3, 4), rtol=1e-10).ranks
+        (1, 2, 2, 1)
         """
         accuracy = as_accuracy(rtol, max_rank, method)
         if (stored := as_stored(array, max_memory)) is not None:
@@ -59,18 +67,29 @@ class TT(Train):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The size of each mode."""
         return self._modes[0]
 
     @property
     def ndim(self) -> int:
+        """The order N."""
         return len(self.shape)
 
     def to_dense(self) -> NDArray:
-        """The full array (12). O(size * R)."""
+        """The full array (12). O(size * R).
+
+        >>> ttref.gallery.polynomial(2, [0, 4]).to_dense().round(9)
+        array([[0., 1.],
+               [2., 3.]])
+        """
         return evaluation.to_dense(self._packed).reshape(self.shape)
 
     def entries(self, index: ArrayLike) -> NDArray:
-        """The entries (11) at the rows of `index`, which is (M, N). At most O(M N R^2)."""
+        """The entries (11) at the rows of `index`, which is (M, N). At most O(M N R^2).
+
+        >>> ttref.TT.from_dense([[1, 2], [3, 4]]).entries([[0, 1], [1, 1]]).round(9)
+        array([2., 4.])
+        """
         return evaluation.entries(self._packed, as_index(index, self.ndim, "index"))
 
     def __getitem__(self, key: Any) -> Any:
@@ -112,7 +131,11 @@ class TT(Train):
         max_rank: int | None = None,
         method: str = "auto",
     ) -> "TT":
-        """The modes permuted as by `np.transpose`, by swapping neighbours. Ranks can grow; O(I^3 R^3) a swap."""
+        """The modes permuted as by `np.transpose`, by swapping neighbours. Ranks can grow; O(I^3 R^3) a swap.
+
+        >>> ttref.gallery.ones([2, 3, 4]).transpose([2, 0, 1]).shape
+        (4, 2, 3)
+        """
         order = list(range(self.ndim))[::-1] if axes is None else [as_position(n, self.ndim, "axes") for n in axes]
         if sorted(order) != list(range(self.ndim)):
             raise ValueError(f"axes must name each of the {self.ndim} modes once, not {brief(order)}")
@@ -128,7 +151,12 @@ def _matching_shapes(row_shape: Any, col_shape: Any) -> tuple[tuple[int, ...], t
 
 
 class TTMatrix(Train):
-    """A matrix in TT form (17)-(20), from cores of shape (P, I, J, P'), with I for rows and J for columns."""
+    """A matrix in TT form (17)-(20), from cores of shape (P, I, J, P'), with I for rows and J for columns.
+
+    >>> A = ttref.TTMatrix([np.ones((1, 2, 3, 2)), np.ones((2, 4, 5, 1))])
+    >>> A.shape, A.row_shape, A.col_shape, A.T.shape, A.H.shape
+    ((8, 15), (2, 4), (3, 5), (15, 8), (15, 8))
+    """
 
     _AXES = "(P, I, J, P')"
 
@@ -144,7 +172,11 @@ class TTMatrix(Train):
         method: str = "auto",
         rng: Any = None,
     ) -> Self:
-        """TT-SVD of a matrix whose row and column indices are split into these modes. O(size * P)."""
+        """TT-SVD of a matrix whose row and column indices are split into these modes. O(size * P).
+
+        >>> ttref.TTMatrix.from_dense(np.kron(np.eye(2), np.ones((3, 4))), (2, 3), (2, 4)).ranks
+        (1, 1, 1)
+        """
         accuracy, matrix = as_accuracy(rtol, max_rank, method), as_numeric(matrix, "matrix")
         modes = rows, columns = _matching_shapes(row_shape, col_shape)
         if matrix.shape != (wanted := (math.prod(rows), math.prod(columns))):
@@ -154,7 +186,11 @@ class TTMatrix(Train):
 
     @classmethod
     def from_tt(cls, x: TT, row_shape: Sequence[int], col_shape: Sequence[int]) -> Self:
-        """The matrix whose modes (I, J) are those of x, split."""
+        """The matrix whose modes (I, J) are those of x, split. The inverse of `as_tt`. O(N).
+
+        >>> ttref.TTMatrix.from_tt(ttref.gallery.ones([6, 4]), (2, 2), (3, 2)).shape
+        (4, 6)
+        """
         check_type(x, TT, "x")
         modes = rows, columns = _matching_shapes(row_shape, col_shape)
         if x.shape != tuple(i * j for i, j in zip(rows, columns)):
@@ -163,12 +199,21 @@ class TTMatrix(Train):
 
     @classmethod
     def eye(cls, shape: Sequence[int]) -> Self:
-        """The identity, of rank 1."""
+        """The identity, of rank 1. O(N I^2).
+
+        >>> ttref.TTMatrix.eye([2] * 10).shape
+        (1024, 1024)
+        """
         return cls(identity_cores(as_shape(shape, "shape")))
 
     @classmethod
     def diag(cls, x: TT) -> Self:
-        """The matrix with x on its diagonal, at x's ranks."""
+        """The matrix with x on its diagonal, at x's ranks. O(N I^2 R^2).
+
+        >>> ttref.TTMatrix.diag(ttref.TT.from_dense([2, 3])).to_dense().round(9)
+        array([[2., 0.],
+               [0., 3.]])
+        """
         check_type(x, TT, "x")
         cores, exponent = x._scaled_cores()
         check_dense_size(sum(core.size * core.shape[1] for core in cores), "the cores of the diagonal matrix")
@@ -176,49 +221,75 @@ class TTMatrix(Train):
 
     @property
     def row_shape(self) -> tuple[int, ...]:
+        """The sizes I of the row modes."""
         return self._modes[0]
 
     @property
     def col_shape(self) -> tuple[int, ...]:
+        """The sizes J of the column modes."""
         return self._modes[1]
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns, exactly."""
         return math.prod(self.row_shape), math.prod(self.col_shape)
 
     @property
     def T(self) -> Self:
+        """The transpose, at the same ranks."""
         cores, exponent = self._scaled_cores()
         return self._from_scaled([core.swapaxes(1, 2) for core in cores], exponent)
 
     @property
     def H(self) -> Self:
+        """The conjugate transpose, at the same ranks."""
         return self.T.conj()
 
     def as_tt(self) -> TT:
-        """The same numbers as a tensor with modes I J."""
+        """The same numbers as a tensor with modes I J (19). O(N).
+
+        >>> ttref.TTMatrix.eye([2, 3]).as_tt().shape
+        (4, 9)
+        """
         return TT._wrap(self._packed, (tuple(self._packed.layout[:, 2].tolist()),), self.error)
 
     def diagonal(self) -> TT:
-        """The diagonal, at the same ranks."""
+        """The diagonal, at the same ranks. O(N I P^2).
+
+        >>> ttref.gallery.laplacian([3]).diagonal().to_dense()
+        array([2., 2., 2.])
+        """
         if self.row_shape != self.col_shape:
             raise ValueError(f"a diagonal or trace needs row_shape equal to col_shape, not {self._describe_shape()}")
         cores, exponent = self._scaled_cores()
         return TT._from_scaled([np.einsum("piiq->piq", core) for core in cores], exponent)
 
     def trace(self) -> Any:
-        """The sum of the diagonal. O(N I P^2)."""
+        """The sum of the diagonal. O(N I P^2).
+
+        >>> ttref.TTMatrix.eye([2] * 10).trace()
+        1024.0
+        """
         return to_number(*self.diagonal()._scaled_sum(), "the trace")
 
     def to_dense(self) -> NDArray:
-        """The full 2-D matrix (20). O(size * P)."""
+        """The full 2-D matrix (20). O(size * P).
+
+        >>> ttref.gallery.laplacian([2]).to_dense()
+        array([[ 2., -1.],
+               [-1.,  2.]])
+        """
         paired = evaluation.to_dense(self._packed)
         sizes = [size for pair in zip(*self._modes) for size in pair]
         sides = [n % 2 for n, size in enumerate(sizes) if size > 1]  # NumPy allows only 64 axes
         return unfold(paired.reshape([1, *(size for size in sizes if size > 1)]), (0, *sides), self.shape)
 
     def entries(self, rows: ArrayLike, cols: ArrayLike) -> NDArray:
-        """The entries (18) at the multi-indices in `rows` and `cols`, each (M, N). At most O(M N P^2)."""
+        """The entries (18) at the multi-indices in `rows` and `cols`, each (M, N). At most O(M N P^2).
+
+        >>> ttref.TTMatrix.eye([2, 3]).entries([[1, 2], [1, 2]], [[1, 2], [0, 2]])
+        array([1., 0.])
+        """
         sides = (rows, self.row_shape, "rows"), (cols, self.col_shape, "cols")
         parts = [evaluation.wrapped(as_index(at, len(shape), name), np.array(shape), name) for at, shape, name in sides]
         if len(parts[0]) != len(parts[1]):

@@ -17,7 +17,11 @@ from ttref.gallery.builders import closed
 
 
 def exponential(levels: int, rate: complex, q: int = 2) -> TT:
-    """exp(rate · t), of rank 1; `rate` may be complex. Costs O(levels · q)."""
+    """exp(rate · t), of rank 1; `rate` may be complex. Costs O(levels · q).
+
+    >>> ttref.gallery.exponential(2, np.log(16)).to_dense().ravel().round(9)
+    array([1., 2., 4., 8.])
+    """
     rate = as_scalar(rate, "rate")
     with np.errstate(over="ignore", invalid="ignore"):
         factors = np.exp(rate * _shifts(levels, q).astype(float))
@@ -27,7 +31,11 @@ def exponential(levels: int, rate: complex, q: int = 2) -> TT:
 
 
 def sine(levels: int, frequency: float, phase: float = 0.0, q: int = 2) -> TT:
-    """sin(2π · frequency · t + phase), of rank 2: `frequency` counts whole periods. Costs O(levels · q)."""
+    """sin(2π · frequency · t + phase), of rank 2: `frequency` counts whole periods. Costs O(levels · q).
+
+    >>> ttref.gallery.sine(2, 1).to_dense().ravel().round(9) + 0
+    array([ 0.,  1.,  0., -1.])
+    """
     phase = as_scalar(phase, "phase", real=True)
     # Whole turns are dropped in exact arithmetic, so a frequency of 2**59 is as accurate as one of 1.
     turns = Fraction(frequency if isinstance(frequency, int) else as_scalar(frequency, "frequency", real=True))
@@ -38,7 +46,11 @@ def sine(levels: int, frequency: float, phase: float = 0.0, q: int = 2) -> TT:
 
 
 def polynomial(levels: int, coefficients: ArrayLike, q: int = 2) -> TT:
-    """c[0] + c[1] t + ... + c[p] t**p, of rank p + 1. Costs O(levels · q · p²)."""
+    """c[0] + c[1] t + ... + c[p] t**p, of rank p + 1. Costs O(levels · q · p²).
+
+    >>> ttref.gallery.polynomial(2, [1, 0, 16]).to_dense().ravel().round(9)
+    array([ 1.,  2.,  5., 10.])
+    """
     c = as_finite(coefficients, "coefficients")
     if c.ndim != 1 or c.size == 0:
         raise ValueError(f"coefficients must be a non-empty list, lowest power first, not of shape {c.shape}")
@@ -52,7 +64,11 @@ def polynomial(levels: int, coefficients: ArrayLike, q: int = 2) -> TT:
 
 
 def step(levels: int, index: int, q: int = 2) -> TT:
-    """0 for i < `index` and 1 from there on, of rank 2; 0 <= index <= q**levels. Costs O(levels · q)."""
+    """0 for i < `index` and 1 from there on, of rank 2; 0 <= index <= q**levels. Costs O(levels · q).
+
+    >>> ttref.gallery.step(2, 1).to_dense().ravel()
+    array([0., 1., 1., 1.])
+    """
     levels, q = _grid(levels, q)
     index = as_integer(index, "index", minimum=0)
     if index > q**levels:
@@ -69,7 +85,11 @@ def step(levels: int, index: int, q: int = 2) -> TT:
 
 
 def ones(shape: Sequence[int]) -> TT:
-    """The tensor whose entries are all 1, of rank 1. Costs O(sum of shape)."""
+    """The tensor whose entries are all 1, of rank 1. Costs O(sum of shape).
+
+    >>> ttref.gallery.ones([2, 3]).sum()
+    6.0
+    """
     return TT([np.ones((1, size, 1)) for size in as_shape(shape, "shape")])
 
 
@@ -79,6 +99,9 @@ def random(
     """A train of Gaussian cores whose squared norm has mean 1; `rng=None` is a fixed seed. Costs O(N I R²).
 
     Each bond has rank `rank`, or the size of the smaller side of its unfolding if that is less.
+
+    >>> ttref.gallery.random([2] * 5, 3).ranks
+    (1, 2, 3, 3, 2, 1)
     """
     shape = as_shape(shape, "shape")
     rank = as_integer(rank, "rank", minimum=1)

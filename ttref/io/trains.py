@@ -25,6 +25,10 @@ def save(path: PathLike, x: "Train | BlockTT | Quantized", *, origin: Origin | N
     """Write a train or `Quantized` to exactly `path`. If that fails, an older file there stays whole.
 
     `origin` records how the dense data was stored, for `ttref expand`. The cost is that of copying the cores.
+
+    >>> ttref.save("ones.npz", ttref.gallery.ones([2, 3]))
+    >>> ttref.load("ones.npz").shape
+    (2, 3)
     """
     from ttref.fast.quantization import Quantized
 

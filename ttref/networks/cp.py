@@ -128,13 +128,22 @@ def cp_als(array: ArrayLike, rank: int, *, tolerance: float = 1e-6, max_sweeps: 
 
 @dataclass(frozen=True, eq=False)
 class KroneckerSum:
-    """The sum over r of kron(blocks[0][r], blocks[1][r], ...), and its relative Frobenius error."""
+    """The sum over r of kron(blocks[0][r], blocks[1][r], ...), and its relative Frobenius error.
+
+    >>> x = ttref.networks.kronecker_sum(np.eye(6), [(2, 2), (3, 3)])
+    >>> len(x.blocks[0]), x.error < 1e-12
+    (1, True)
+    """
 
     blocks: tuple[NDArray, ...] = field(repr=False)
     error: float = 0.0
 
     def to_dense(self) -> NDArray:
-        """The full array. O(size R)."""
+        """The full array. O(size R).
+
+        >>> np.allclose(ttref.networks.kronecker_sum(np.eye(6), [(2, 2), (3, 3)]).to_dense(), np.eye(6))
+        True
+        """
         shapes = np.array([block.shape[1:] for block in self.blocks])
         terms = CP(np.ones(len(self.blocks[0])), [block.reshape(len(block), -1).T for block in self.blocks])
         return unfold(terms.to_dense().reshape(shapes.ravel()), _axes(shapes), tuple(shapes.prod(axis=0).tolist()))

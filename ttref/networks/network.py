@@ -60,7 +60,11 @@ class Network:
 
     @staticmethod
     def from_train(x: Train) -> "Network":
-        """A `TT`, or a `TTMatrix` with its row modes before its column modes, as a network."""
+        """A `TT`, or a `TTMatrix` with its row modes before its column modes, as a network.
+
+        >>> ttref.networks.Network.from_train(ttref.TTMatrix.eye([2, 3])).shape
+        (2, 3, 2, 3)
+        """
         check_type(x, Train, "x")
         legs = [[f"{side}{n}" for n in range(len(x.cores))] for side in "ij"[: x.cores[0].ndim - 2]]
         indices = [(f"r{n}", *names, f"r{n + 1}") for n, names in enumerate(zip(*legs))]
@@ -111,13 +115,21 @@ class Network:
         return list(map(operand, self._tensors, self._indices))
 
     def to_dense(self, *, max_cost: float = MAX_COST) -> NDArray:
-        """The full array."""
+        """The full array. It is refused if the best order found needs more than `max_cost` multiplications.
+
+        >>> ttref.networks.Network([np.ones((2, 3)), np.ones(3)], ["ir", "r"], "i").to_dense()
+        array([3., 3.])
+        """
         check_dense_size(math.prod(self.shape), "the dense array")
         flat = evaluation.unscaled(*contract(self._operands(), self._output, max_cost, "forming the dense array"))
         return np.require(flat, requirements="W").reshape(self.shape)
 
     def entries(self, index: ArrayLike, *, max_cost: float = MAX_COST) -> NDArray:
-        """The entries at the rows of `index`, which is (M, N). Each costs one contraction of the bonds."""
+        """The entries at the rows of `index`, which is (M, N). Each costs one contraction of the bonds.
+
+        >>> ttref.networks.ring([np.ones((2, 3, 2))] * 4).entries([[0, 1, 2, 0]])
+        array([16.])
+        """
         index = evaluation.wrapped(as_index(index, len(self._output), "index"), np.array(self.shape), "index")
         column, sample, tensors = {name: n for n, name in enumerate(self._output)}, object(), []
         for tensor in self._operands():
@@ -136,7 +148,11 @@ class Network:
         return values
 
     def norm(self, *, max_cost: float = MAX_COST) -> float:
-        """The Frobenius norm, from the inner product; or, where terms cancel in that, from `to_tt`."""
+        """The Frobenius norm, from the inner product; or, where terms cancel in that, from `to_tt`.
+
+        >>> round(ttref.networks.ring([np.ones((2, 4, 2))] * 3).norm(), 9)
+        64.0
+        """
         # Two runs round differently, and so disagree as far as cancellation has spoiled them.
         (first, a), (second, b) = (_scaled_vdot(self, self, max_cost, factor) for factor in (1.0, 1.01))
         second = math.ldexp(second.real, min(b - a, 500)) / 1.01 ** len(self._tensors)
@@ -148,6 +164,9 @@ class Network:
         """The train (8), (9), within relative Frobenius error `rtol` unless `max_rank` binds.
 
         O(N I R^3), where R is the product of the bonds that cross one cut between modes.
+
+        >>> ttref.networks.ring(np.random.default_rng(0).normal(size=(4, 2, 5, 2))).to_tt().ranks
+        (1, 4, 4, 4, 1)
         """
         as_accuracy(rtol, max_rank, "auto")
         if not self._output:
@@ -164,7 +183,11 @@ class Network:
         return list(itertools.islice((name for k in itertools.count() if (name := f"s{k}") not in self._sizes), count))
 
     def merge(self, a: int, b: int) -> "Network":
-        """The network with tensors a and b contracted into one (6), which has a's remaining axes first."""
+        """The network with tensors a and b contracted into one (6), which has a's remaining axes first. One product.
+
+        >>> ttref.networks.Network([np.ones((2, 3)), np.ones((3, 4))], ["ir", "rj"], "ij").merge(0, 1).indices
+        (('i', 'j'),)
+        """
         pair = [as_position(k, len(self._tensors), name) for k, name in ((a, "a"), (b, "b"))]
         if pair[0] == pair[1]:
             raise ValueError(f"a and b are both tensor {pair[0]}")
@@ -183,6 +206,10 @@ class Network:
         """The network with tensor k as U Λ^½ on the indices `left`, and Λ^½ V^H on the others (7). One SVD.
 
         `rtol` is relative to that one tensor. The rest of the network can magnify the error.
+
+        >>> x = ttref.networks.Network([np.ones((2, 4))], ["ij"], "ij")
+        >>> [tensor.shape for tensor in x.split(0, ["i"]).tensors]
+        [(2, 1), (1, 4)]
         """
         k, left, accuracy = as_position(k, len(self._tensors), "k"), tuple(left), as_accuracy(rtol, max_rank, "auto")
         tensor = Tensor(self._tensors[k], self._indices[k]).tamed()
@@ -198,7 +225,12 @@ class Network:
         return self._rebuilt([k], [(scale * half.reshape([sizes[n] for n in names]), names) for half, names in halves])
 
     def replace(self, k: int, part: "Network | Train") -> "Network":
-        """The network with tensor k replaced by the tensors of `part` (Fig 16), which must have its shape."""
+        """The network with tensor k replaced by the tensors of `part` (Fig 16), which must have its shape.
+
+        >>> x = ttref.networks.Network([np.ones((2, 4))], ["ij"], "ij")
+        >>> x.replace(0, ttref.networks.Network([np.ones(2), np.ones(4)], ["a", "b"], "ab")).storage
+        6
+        """
         k, part = as_position(k, len(self._tensors), "k"), _as_network(part, "part")
         if part.shape != self._tensors[k].shape:
             raise ValueError(f"part has shape {part.shape}, but tensor {k} has {self._tensors[k].shape}")
@@ -208,7 +240,11 @@ class Network:
         )
 
     def diagram(self) -> Diagram:
-        """The network in the paper's notation."""
+        """The network in the paper's notation.
+
+        >>> ttref.networks.ring([np.ones((2, 3, 2))] * 4).diagram().svg[:4]
+        '<svg'
+        """
         return network_diagram(self._tensors, self._indices, self._output, repr(self), self._places)
 
     def _repr_svg_(self) -> str | None:

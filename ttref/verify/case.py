@@ -52,6 +52,7 @@ class Case:
 
     @property
     def name(self) -> str:
+        """The function and the label, as reports show them."""
         return f"{self.function}/{self.label}"
 
     @cached_property

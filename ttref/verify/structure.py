@@ -7,7 +7,11 @@ import numpy as np
 
 
 class Wrong(AssertionError):
-    """A failed check: its name, what was expected, and what came. `error` and `allowed` are relative."""
+    """A failed check: its name, what was expected, and what came. `error` and `allowed` are relative.
+
+    >>> ttref.verify.Wrong("rank", "at most 2", "3").check
+    'rank'
+    """
 
     def __init__(self, check: str, expected: str, got: str, error: float = np.nan, allowed: float = np.nan) -> None:
         super().__init__(f"{check}: expected {expected}, got {got}")

@@ -33,13 +33,16 @@ class Verdict:
 
     @property
     def function(self) -> str:
+        """The adapter function that was called."""
         return self.case.partition("/")[0]
 
     @property
     def is_failure(self) -> bool:
+        """Whether the status counts as a fault."""
         return self.status in STATUSES[3:]
 
     def fails_the_run(self, strict: bool) -> bool:
+        """Whether it makes `ttref verify` exit 1; `strict` is the command's option."""
         return self.is_failure and (self.level == "basic" or (strict and self.level == "hard"))
 
 
