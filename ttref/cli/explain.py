@@ -31,7 +31,7 @@ def explain(label: Annotated[str, typer.Argument(help="Such as 31, 'table I' or 
     console = Console(markup=False, highlight=False)
     if not console.is_terminal:
         console.width = 244  # two whole lines of source
-    console.print(f"{entry.title} {entry.meaning} (section {entry.section})", style="bold")
+    console.print(f"{entry.heading} (section {entry.section})", style="bold")
     typer.echo(f"\n    {entry.formula}\n")
     for erratum in entry.errata:
         typer.echo(f"Erratum. As printed, {erratum.printed}. Corrected: {erratum.corrected}.\n")

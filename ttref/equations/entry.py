@@ -74,6 +74,10 @@ class Equation:
         """The label as the paper prints it."""
         return f"({self.label})" if self.label.isdigit() else self.label
 
+    @property
+    def heading(self) -> str:
+        return f"{self.title}{'' if self.label.isdigit() else ':'} {self.meaning}"
+
     def run(self, draw: Draw) -> Outcome:
         """Run and compare both versions. The fast one is timed on its second call, after any compilation."""
         inputs = self.inputs(draw)

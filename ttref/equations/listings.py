@@ -96,7 +96,7 @@ def labels(homes: dict[str, str]) -> str:
 def errata(homes: dict[str, str]) -> str:
     blocks = []
     for entry in (entry for entry in LEDGER.values() if entry.errata):
-        blocks += [f"### {entry.title} {entry.meaning}", f"The corrected formula is at {_link(entry, homes)}."]
+        blocks += [f"### {entry.heading}", f"The corrected formula is at {_link(entry, homes)}."]
         for erratum in entry.errata:
             # A closure is shown inside the function that makes it.
             shown = erratum.sides.__globals__[erratum.sides.__qualname__.partition(".")[0]]
@@ -126,5 +126,5 @@ def _code(names: Iterable[str]) -> str:
 
 
 def _link(entry: Equation, homes: dict[str, str]) -> str:
-    anchor = re.sub(r"[^\w -]", "", f"{entry.title} {entry.meaning}".lower()).replace(" ", "-")
+    anchor = re.sub(r"[^\w -]", "", f"{entry.heading}".lower()).replace(" ", "-")
     return f"[{entry.title}]({homes[entry.label]}#{anchor})"

@@ -7,7 +7,7 @@ labels.md and errata.md have one place each, marked `<!-- generated -->`.
 import re
 from pathlib import Path
 
-from . import Equation, find
+from . import find
 from .figures import diagrams
 from .listings import errata, labels, source_block
 
@@ -23,7 +23,7 @@ def current_pages(folder: Path) -> dict[str, str]:
         if name in pages:
             before, after = _LISTING.split(pages[name])
             pages[name] = f"{before}\n{listing(homes)}\n\n{after}"
-    return {name: PLACE.sub(lambda place: _embedded(find(place["label"])), page) for name, page in pages.items()}
+    return {name: PLACE.sub(_embedded, page) for name, page in pages.items()}
 
 
 def refresh(folder: Path) -> None:
@@ -35,10 +35,12 @@ def refresh(folder: Path) -> None:
         (folder / name).write_text(page, "utf-8")
 
 
-def _embedded(entry: Equation) -> str:
+def _embedded(place: re.Match[str]) -> str:
+    entry = find(place["label"])
+    is_in_group = "\n## " in PLACE.sub("", place.string[: place.start()])
     blocks = [
         f"<!-- ledger: {entry.label} -->",
-        f"### {entry.title} {entry.meaning}",
+        f"{'###' if is_in_group else '##'} {entry.heading}",
         f"```math\n{entry.formula}\n```",
         *(f"> **Erratum.** As printed, {e.printed}. Corrected: {e.corrected}." for e in entry.errata),
         source_block("The reference", entry.source(of_reference=True)),

@@ -113,7 +113,7 @@ def widening(x: TT, threshold: float, cap: int, advice: str) -> Iterator[tuple[S
 
 
 def entries_above(x: TT, threshold: float, *, max_count: int = 10**6) -> Sparse:
-    """All entries with |x| > threshold, exactly but for rounding, however large x is. It serves (64)-(70) and (80).
+    """All entries with `abs(x) > threshold`, exact but for rounding, however large x is. For (64)-(70) and (80).
 
     At most M = ||x||^2 / threshold^2 branches are alive at once, and more than `max_count` is a ValueError.
     O(N I R^2 M).
