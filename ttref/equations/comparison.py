@@ -29,7 +29,7 @@ def scaled_error(expected: np.ndarray, got: np.ndarray, scale: float, size: floa
     error = float(np.linalg.norm(got - expected))
     if scale == 0:
         return np.inf if error else 0.0
-    return error / scale / (size * float(np.finfo(float).eps))
+    return float(error / scale / (size * np.finfo(float).eps))
 
 
 def to_rounding(inputs: Inputs, expected: Any, got: Any, run_reference: Callable[..., Any]) -> float:
