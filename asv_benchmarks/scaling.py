@@ -18,6 +18,8 @@ from .common import Timed, signal, tensor
 from .operations import OPERATIONS, RTOL
 
 ORDERS, RANKS, SIZES = [8, 16, 32, 64, 128, 256, 512, 1024], [4, 8, 16, 32, 64, 128, 256], [2, 3, 4, 8, 16, 32, 64]
+# Where the cost is that of writing the result, the three largest values must all lie beyond the cache.
+WIDE_RANKS = [*RANKS, 512]
 BASE = {"N": 12, "R": 16, "q": 4}
 
 # For each operation, the exponent and the values of N, R and q. Solvers find their own ranks, or stop at lower ones.
@@ -27,10 +29,10 @@ SWEEPS = {
     "entries": {"N": (1, ORDERS), "R": (2, RANKS), "q": (1, SIZES)},
     "norm": {"N": (1, ORDERS), "R": (3, RANKS), "q": (1, SIZES)},
     "vdot": {"N": (1, ORDERS), "R": (3, RANKS), "q": (1, SIZES)},
-    "add": {"N": (1, ORDERS), "R": (2, RANKS), "q": (1, SIZES)},
-    "hadamard": {"N": (1, ORDERS), "R": (2, RANKS), "q": (1, SIZES)},
-    "matvec": {"N": (1, ORDERS), "R": (2, RANKS), "q": (2, SIZES)},
-    "matmat": {"N": (1, ORDERS), "R": (2, RANKS[:-1]), "q": (3, SIZES[:-1])},
+    "add": {"N": (1, ORDERS), "R": (2, WIDE_RANKS), "q": (1, SIZES)},
+    "hadamard": {"N": (1, ORDERS), "R": (2, WIDE_RANKS), "q": (1, SIZES)},
+    "matvec": {"N": (1, ORDERS), "R": (2, WIDE_RANKS), "q": (2, SIZES)},
+    "matmat": {"N": (1, ORDERS), "R": (2, RANKS), "q": (3, SIZES[:-1])},
     "orthogonalize": {"N": (1, ORDERS), "R": (3, RANKS), "q": (1, SIZES)},
     "round": {"N": (1, ORDERS), "R": (3, RANKS), "q": (1, SIZES)},
     "cross": {"N": (2, ORDERS[:4]), "R": (3, RANKS[:4]), "q": (1, SIZES)},

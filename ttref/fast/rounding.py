@@ -52,7 +52,8 @@ def sweep(
     if not len(x.layout):
         return Swept(Packed(x.data[:0], x.layout, x.exponent), carry)
     _, left, size, right = x.layout[0 if forward else -1].tolist()
-    out = np.empty(x.data.size + (right if forward else left) * size * carry.shape[1], dtype)
+    most = x.data.size + (right if forward else left) * size * carry.shape[1]
+    out = np.empty(0 if task == sweeps.MEASURE else most, dtype)
     start, layout, carry, exponent, *errors = sweeps.sweep(
         x.data, x.layout, forward, carry, task, budget2, bonds, skipped, max_rank, noise, out
     )
@@ -88,10 +89,10 @@ def orthogonalize(x: Packed, center: int) -> Packed:
 def scaled_norm(x: Packed) -> tuple[float, int]:
     """The norm as a number and a power of two. Unlike the root of an inner product, it survives cancellation."""
     if not _is_large(x):
-        cores, carry, *_ = sweep(x, sweeps.ORTHOGONALIZE, forward=False)
+        cores, carry, *_ = sweep(x, sweeps.MEASURE, forward=False)
         return float(abs(carry[0, 0])), cores.exponent
     middle = _middle(x)
-    left, right = _inwards(x, sweeps.ORTHOGONALIZE, middle, middle)
+    left, right = _inwards(x, sweeps.MEASURE, middle, middle)
     return float(np.linalg.norm(left.carry.T @ right.carry)), left.cores.exponent + right.cores.exponent
 
 

@@ -26,10 +26,10 @@ def taming_powers(data: NDArray, layout: NDArray, powers: NDArray) -> int:
             for row in range(a * size, (a + 1) * size):
                 for b in range(right):  # the added term keeps a square that underflows from passing as zero
                     grown[b] += weight * (abs2(core[row, b]) + (1e-200 if core[row, b] != 0 else 0.0))
-        largest = 0.0
+        largest, is_straying = 0.0, False
         for b in range(right):
-            largest = max(largest, grown[b])
-        powers[n] = math.frexp(largest)[1] // 2 if 1e-70 < largest < 1e-50 or 1e50 < largest < 1e70 else 0
+            largest, is_straying = max(largest, grown[b]), is_straying or 0 < grown[b] < 1e-50 or grown[b] > 1e50
+        powers[n] = math.frexp(largest)[1] // 2 if is_straying and 1e-70 < largest < 1e70 else 0
         count += powers[n] != 0
         for b in range(right):
             grown[b] = math.ldexp(grown[b], -2 * powers[n])

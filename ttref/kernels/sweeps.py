@@ -15,9 +15,10 @@ from ttref.kernels.rows import copy_row, rescale, row_norm2, scale_row
 from ttref.kernels.truncate import ROUGH, polish, truncate
 from ttref.kernels.views import window
 
-# What a sweep does at each bond: drop only rounding noise; that, with cores orthonormal to rounding; truncate; or
-# truncate so nearly as the SVD does that the error is orthogonal to the result from the other side too.
-REDUCE, ORTHOGONALIZE, TRUNCATE, TRUNCATE_TWO_WAY = 0, 1, 2, 3
+# What a sweep does at each bond: drop only rounding noise; that, with cores orthonormal to rounding; that, keeping
+# only the carry; truncate; or truncate so nearly as the SVD does that the error is orthogonal to the result from the
+# other side too.
+REDUCE, ORTHOGONALIZE, MEASURE, TRUNCATE, TRUNCATE_TWO_WAY = range(5)
 
 
 @kernel
@@ -107,11 +108,12 @@ def sweep(
             error2, rough2 = error2 + dropped2, rough2 + pivoted2
         else:
             carry, q = reduce_rows(m, noise, True)
-            if task == ORTHOGONALIZE:
+            if task != REDUCE:
                 carry, q = polish(carry, q)
             exponent += rescale(carry)
-        end -= q.size
-        copy_row(window(q, 0, 1, q.size, 0), 0, 1.0, window(out, end, 1, q.size, 0), 0)
+        if task != MEASURE:
+            end -= q.size
+            copy_row(window(q, 0, 1, q.size, 0), 0, 1.0, window(out, end, 1, q.size, 0), 0)
         row = made[count - 1 - step]
         row[0], row[1], row[2], row[3] = end, len(q), core[2], width
     for n in range(count):
