@@ -38,8 +38,9 @@ SWEEPS = {
     "cross": {"N": (2, ORDERS[:4]), "R": (3, RANKS[:4]), "q": (1, SIZES)},
     "solve": {"N": (1, ORDERS[:6]), "R": (3, RANKS[:5]), "q": (2, SIZES)},
     "lstsq": {"N": (1, ORDERS[:6]), "R": (3, RANKS[:5]), "q": (2, SIZES)},
-    "eigsh": {"N": (1, ORDERS[:6]), "q": (2, SIZES)},
-    "svds": {"N": (1, ORDERS[:6]), "q": (2, SIZES)},
+    # The operator's relative gap is 1 / N, so Krylov steps grow like √N. `sweep_in_N` holds a sweep to linear time.
+    "eigsh": {"N": (1.5, ORDERS[:6]), "q": (2, SIZES)},
+    "svds": {"N": (1.5, ORDERS[:6]), "q": (2, SIZES)},
 }
 WITH_MATRICES = ("matvec", "matmat", "solve", "lstsq", "eigsh", "svds")
 

@@ -6,7 +6,6 @@ import tracemalloc
 
 import dask
 import dask.array as da
-import h5py
 import numpy as np
 import pytest
 import zarr
@@ -38,7 +37,9 @@ def mapped(array, folder):
 STORES = {
     "npy": mapped,
     "fortran": lambda array, folder: mapped(np.asfortranarray(array), folder),
-    "hdf5": lambda array, folder: h5py.File(folder / "array.h5", "w").create_dataset("x", data=array, chunks=True),
+    "hdf5": lambda array, folder: (
+        pytest.importorskip("h5py").File(folder / "array.h5", "w").create_dataset("x", data=array, chunks=True)
+    ),
     "zarr": lambda array, folder: zarr.array(array, chunks=[-(-n // 2) for n in array.shape]),
     "dask": lambda array, folder: da.from_array(array, [n // 3 + 1 for n in array.shape]),
 }

@@ -39,7 +39,7 @@ class Components:
     objectives: tuple[NDArray, ...] = field(repr=False)
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[Any, ...]]) -> "Components":
+    def of(cls, rows: Sequence[tuple[Any, ...]]) -> Components:
         """The result from one row (s, u, v, objectives) for each component."""
         s, u, v, objectives = zip(*rows)
         return cls(np.array(s), u, v, objectives)

@@ -4,7 +4,7 @@ import math
 import numbers
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,9 +13,9 @@ from ttref.diagrams import Diagram, train_diagram
 from ttref.fast import evaluation, plain, rounding
 from ttref.fast.checks import as_accuracy, as_finite, as_numeric, as_position, check_dense_size, check_type
 from ttref.fast.packed import Packed, ldexp, magnitude, make_layout, pack, spread, tamed, to_number
+from ttref.kernels.exact import add_blocks, kron_slices
 
 Modes = tuple[tuple[int, ...], ...]
-SomeTrain = TypeVar("SomeTrain", bound="Train")
 
 
 def _checked_cores(cores: Iterable[ArrayLike], axes: str) -> list[NDArray]:
@@ -153,10 +153,8 @@ class Train:
         shapes = x.layout[:, 1:] + y.layout[:, 1:] * (1, 0, 1)
         shapes[0, 0] = shapes[-1, 2] = 1
         total = Packed(np.zeros(shapes.prod(axis=1).sum(), np.result_type(x.data, y.data)), make_layout(shapes))
-        with np.errstate(over="ignore"):
-            for core, a, b in zip(total.cores(), x.cores(), y.cores()):
-                core[: len(a), :, : a.shape[2]] = a
-                core[-len(b) :, :, -b.shape[2] :] += b
+        for term, is_last in ((x, False), (y, True)):
+            add_blocks(term.astype(total.data.dtype).data, term.layout, is_last, total.data, total.layout)
         if len(shapes) == 1 and not np.isfinite(total.data).all():
             raise OverflowError("the sum is beyond float64")
         return self._wrap(tamed(total), self._modes)
@@ -190,10 +188,9 @@ class Train:
         shapes = x.layout[:, 1:] * (y.layout[:, 1:] * (1, 0, 1) + (0, 1, 0))
         size = sum(map(math.prod, shapes.tolist()))
         check_dense_size(size, "the cores of the exact product (ttref.hadamard compresses it instead)")
-        result = Packed(np.empty(size, np.result_type(x.data, y.data)), make_layout(shapes), x.exponent + y.exponent)
-        for core, a, b in zip(result.cores(), x.cores(), y.cores()):
-            blocks = core.reshape(len(a), len(b), -1, a.shape[2], b.shape[2])
-            np.multiply(a[:, None, :, :, None], b[None, :, :, None, :], out=blocks)
+        dtype = np.result_type(x.data, y.data)
+        result = Packed(np.empty(size, dtype), make_layout(shapes), x.exponent + y.exponent)
+        kron_slices(x.astype(dtype).data, x.layout, y.astype(dtype).data, y.layout, result.data, result.layout)
         return self._wrap(tamed(result), self._modes)
 
     def __rmul__(self, number: complex) -> Self:

@@ -33,7 +33,7 @@ class BlockTT:
         self._matrix = TTMatrix([core if core.ndim == 4 else core[:, :, None] for core in arrays])
 
     @classmethod
-    def from_matrix(cls, matrix: TTMatrix, position: int) -> "BlockTT":
+    def from_matrix(cls, matrix: TTMatrix, position: int) -> BlockTT:
         """The columns of a TTMatrix whose col_shape is 1 except at `position`.
 
         >>> len(ttref.BlockTT.from_matrix(ttref.TTMatrix.eye([3]), 0))
@@ -112,7 +112,7 @@ class BlockTT:
         """
         return self._matrix.to_dense()
 
-    def move(self, position: Any) -> "BlockTT":
+    def move(self, position: Any) -> BlockTT:
         """The same vectors with the block core elsewhere (Fig 27). Ranks on the way can grow by a factor K.
 
         One SVD for each step.

@@ -31,7 +31,7 @@ class Metric(NamedTuple):
     stack: Stack
     ridge: float = 0.0
 
-    def scaled(self) -> "Metric":
+    def scaled(self) -> Metric:
         """With the ridge on the stack's own scale."""
         stack = self.stack.at_least(self.ridge)
         return Metric(stack, math.ldexp(self.ridge, -stack.exponent))

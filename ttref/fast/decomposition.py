@@ -8,7 +8,7 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import numpy as np
 import scipy.linalg
@@ -29,9 +29,6 @@ GUESS_SHARE = 0.02  # of rtol, for the projection on a guessed basis
 _GRAM_RESOLUTION = 1e-5  # relative errors above this are measured to six digits by a Gram matrix
 
 
-Result = TypeVar("Result")
-
-
 class Rows(Protocol):
     """A tall matrix, in memory or in storage."""
 
@@ -39,9 +36,6 @@ class Rows(Protocol):
     def factor(self, rtol: float) -> NDArray: ...
     def largest(self) -> float: ...
     def scaled(self, exponent: int) -> Self: ...
-
-
-SomeRows = TypeVar("SomeRows", bound=Rows)
 
 
 class Progress:
@@ -61,7 +55,7 @@ class Progress:
     def error(self) -> float:
         return math.sqrt((self.error2 + self.guess_error**2) / self.norm2)
 
-    def fork(self) -> "Progress":
+    def fork(self) -> Progress:
         other = copy.copy(self)
         other.shape, other.cores = list(self.shape), list(self.cores)
         return other
@@ -178,7 +172,7 @@ def finish(x: Tall, state: Progress, exponent: int, rng: Any) -> tuple[Packed, f
     return without_redundancy(pack([first * 2.0**-power, *state.cores[::-1]], exponent + power), state.error)
 
 
-def in_range(work: Callable[[SomeRows], Result], x: SomeRows, name: str) -> Result | None:
+def in_range[SomeRows: Rows, Result](work: Callable[[SomeRows], Result], x: SomeRows, name: str) -> Result | None:
     """`work` on X; or, if its squares leave float64, on X scaled by a power of two. None if X is zero."""
     try:
         return work(x)

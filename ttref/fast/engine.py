@@ -48,7 +48,7 @@ class Options:
         callback: Any = None,
         progress: bool = False,
         rng: Any = None,
-    ) -> "Options":
+    ) -> Options:
         accuracy = as_accuracy(rtol, max_rank, "auto")
         if method not in ("auto", "als", "mals"):
             raise ValueError(f"method must be 'auto', 'als' or 'mals', not {method!r}")

@@ -48,11 +48,11 @@ class Middle:
         )
 
     @classmethod
-    def at(cls, layers: Layers, modes: slice, ket_shape: Sequence[int], dtype: np.dtype) -> "Middle":
+    def at(cls, layers: Layers, modes: slice, ket_shape: Sequence[int], dtype: np.dtype) -> Middle:
         return cls([layer[modes] for layer in layers], ket_shape[modes], dtype)
 
     @cached_property
-    def mirrored(self) -> "Middle":
+    def mirrored(self) -> Middle:
         layers = [[core.swapaxes(0, 3) for core in reversed(layer)] for layer in self.layers]
         return Middle(layers, self.col_shape[::-1], self.dtype)
 
@@ -86,7 +86,7 @@ class LocalOperator:
         self.arguments = left.reshape(-1, left.shape[2]), *middle.plan, turned, right.shape[2]
         self._flops = 2.0 * (left.size * self.shape[1] / left.shape[2] + right.size * self.shape[0] / len(right))
 
-    def leading(self, count: int) -> "LocalOperator":
+    def leading(self, count: int) -> LocalOperator:
         """The rows that belong to the first `count` of the left bra."""
         if count == len(self.left):
             return self
@@ -115,7 +115,7 @@ class LocalOperator:
         t = self.middle.half_apply(e, ket).reshape(a, b, -1, q, modes)  # [a, b, i, q, j]
         return np.tensordot(t, self.right, (3, 1)).transpose(0, 2, 4, 1, 3, 5).reshape(self.shape)
 
-    def adjoint(self) -> "LocalOperator":
+    def adjoint(self) -> LocalOperator:
         def turned(e: NDArray, ranks: list[int]) -> NDArray:
             return e.reshape(len(e), *ranks[::-1], -1).T.conj().copy().reshape(e.shape[::-1])
 

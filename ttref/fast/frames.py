@@ -75,7 +75,7 @@ class Projected(LinearOperator):
             raise OverflowError("the projected matrix is beyond float64; orthogonalize the train first")
         return result
 
-    def _adjoint(self) -> "Projected":
+    def _adjoint(self) -> Projected:
         return Projected(self._local.adjoint(), self._exponent)
 
     def to_dense(self) -> NDArray:

@@ -45,7 +45,7 @@ class Stack(NamedTuple):
     exponent: int = 0
 
     @property
-    def H(self) -> "Stack":
+    def H(self) -> Stack:
         return Stack(adjoint_layers(self.layers), self.exponent)
 
     @property
@@ -60,15 +60,15 @@ class Stack(NamedTuple):
     def col_shape(self) -> tuple[int, ...]:
         return tuple(core.shape[2] for core in self.layers[0])
 
-    def then(self, later: "Stack") -> "Stack":
+    def then(self, later: Stack) -> Stack:
         return Stack([*self.layers, *later.layers], self.exponent + later.exponent)
 
-    def at_least(self, size: float) -> "Stack":
+    def at_least(self, size: float) -> Stack:
         """The same operator, with its power of two raised to that of `size`, which is to be added to it."""
         excess = math.frexp(size)[1] - self.exponent if size else 0
         return self.times(math.ldexp(1.0, -excess))._replace(exponent=self.exponent + excess) if excess > 0 else self
 
-    def times(self, factor: float) -> "Stack":
+    def times(self, factor: float) -> Stack:
         (first, *cores), *layers = self.layers
         return Stack([[factor * first, *cores], *layers], self.exponent)
 

@@ -22,7 +22,7 @@ class Packed(NamedTuple):
         data = self.data
         return [data[at : at + r * i * s].reshape(r, i, s) for at, r, i, s in self.layout.tolist()]
 
-    def astype(self, dtype: Any) -> "Packed":
+    def astype(self, dtype: Any) -> Packed:
         return self if self.data.dtype == dtype else self._replace(data=self.data.astype(dtype))
 
     def flops(self) -> float:

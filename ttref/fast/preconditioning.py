@@ -44,7 +44,7 @@ class Bases:
         self._known[key] = self._last = known
         return known[1]
 
-    def of(self, operator: LocalOperator) -> "ProductBasis":
+    def of(self, operator: LocalOperator) -> ProductBasis:
         cores = operator.middle.merged
         traces = [np.trace(core, axis1=1, axis2=2) for core in cores]
         befores, afters = [np.trace(operator.left, axis1=0, axis2=2)], [np.trace(operator.right, axis1=0, axis2=2)]

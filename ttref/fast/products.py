@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ttref.fast import evaluation, zipup
-from ttref.fast.base import SomeTrain, Train
+from ttref.fast.base import Train
 from ttref.fast.blocks import ac_blocks, kron_blocks, strong_blocks
 from ttref.fast.checks import Accuracy, as_accuracy, as_finite, check_dense_size, check_type
 from ttref.fast.packed import to_number
@@ -17,7 +17,7 @@ from ttref.fast.trains import TT, TTMatrix
 _FORMED_RANK = 48
 
 
-def vdot(x: SomeTrain, y: SomeTrain) -> Any:
+def vdot[SomeTrain: Train](x: SomeTrain, y: SomeTrain) -> Any:
     """The sum of conj(x) * y over all entries (Fig 7b). O(N I R^3).
 
     >>> x = ttref.gallery.sine(10, 3)
@@ -35,7 +35,7 @@ def _worth_zipping(a: Train, x: Train, accuracy: Accuracy) -> bool:
     return not accuracy.plain and (a._packed.layout[:, 3] * x._packed.layout[:, 3]).max() > _FORMED_RANK
 
 
-def _zipped(a: Train, x: SomeTrain, modes: Any, accuracy: Accuracy, rng: Any) -> SomeTrain:
+def _zipped[SomeTrain: Train](a: Train, x: SomeTrain, modes: Any, accuracy: Accuracy, rng: Any) -> SomeTrain:
     dtype = np.result_type(a.dtype, x.dtype)
     packed, error = zipup.compress(
         a._shaped(a._packed.astype(dtype)), x._shaped(x._packed.astype(dtype)), accuracy, rng
@@ -43,7 +43,7 @@ def _zipped(a: Train, x: SomeTrain, modes: Any, accuracy: Accuracy, rng: Any) ->
     return x._wrap(packed._replace(exponent=packed.exponent + a._packed.exponent + x._packed.exponent), modes, error)
 
 
-def matmul(
+def matmul[SomeTrain: Train](
     A: TTMatrix,
     x: SomeTrain,
     *,
@@ -66,7 +66,7 @@ def matmul(
     return (A @ x).round(rtol=rtol, max_rank=max_rank, method=method)
 
 
-def hadamard(
+def hadamard[SomeTrain: Train](
     x: SomeTrain,
     y: SomeTrain,
     *,
@@ -91,7 +91,7 @@ def hadamard(
     return x._wrap(result._packed, x._modes, result.error)
 
 
-def _concatenated(x: SomeTrain, y: SomeTrain) -> SomeTrain:
+def _concatenated[SomeTrain: Train](x: SomeTrain, y: SomeTrain) -> SomeTrain:
     (left, a), (right, b) = x._scaled_cores(), y._scaled_cores()
     return x._from_scaled(left + right, a + b)
 
@@ -107,7 +107,7 @@ def outer(x: TT, y: TT) -> TT:
     return _concatenated(x, y)
 
 
-def kron(x: SomeTrain, y: SomeTrain) -> SomeTrain:
+def kron[SomeTrain: Train](x: SomeTrain, y: SomeTrain) -> SomeTrain:
     """The Kronecker product (Table I), equal to `np.kron` of the dense forms. The cost is that of writing the cores.
 
     Two matrices keep their cores, in a row. Two tensors must have one order; their mode sizes and ranks multiply.

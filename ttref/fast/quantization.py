@@ -98,7 +98,7 @@ class Expansion(NamedTuple):
     exponent: int
 
     @classmethod
-    def of(cls, x: Quantized) -> "Expansion":
+    def of(cls, x: Quantized) -> Expansion:
         modes, packed = x.train.shape, x.train._packed
         if len(modes) == 1:
             left, right, exponent, cut = packed.data.reshape(-1, 1), np.ones((1, 1)), packed.exponent, 1

@@ -28,7 +28,7 @@ class Reordered:
         self._columns = _offsets(np.arange(width), digits[self._cut :])
 
     @classmethod
-    def paired(cls, matrix: NDArray, rows: Sequence[int], columns: Sequence[int]) -> "Reordered":
+    def paired(cls, matrix: NDArray, rows: Sequence[int], columns: Sequence[int]) -> Reordered:
         """A matrix in the order of a TT-matrix, (i_1 j_1) ... (i_N j_N)."""
         matrix = matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
         down, across = (matrix.shape[1], 1) if matrix.flags.c_contiguous else (1, len(matrix))
@@ -37,7 +37,7 @@ class Reordered:
             digits += [(i, down * math.prod(rows[n + 1 :])), (j, across * math.prod(columns[n + 1 :]))]
         return cls(matrix.ravel("K"), digits, 1)
 
-    def reshape(self, _: int, width: int) -> "Reordered":
+    def reshape(self, _: int, width: int) -> Reordered:
         return Reordered(self._flat, self._digits, width)
 
     def __len__(self) -> int:

@@ -23,7 +23,7 @@ class Term(NamedTuple):
     layers: Layers
     cores: Sequence[NDArray]
 
-    def mirrored(self) -> "Term":
+    def mirrored(self) -> Term:
         return Term([mirror(layer) for layer in self.layers], mirror(self.cores))
 
     def middle(self, n: int, dtype: np.dtype) -> Middle:

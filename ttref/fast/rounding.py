@@ -92,8 +92,9 @@ def scaled_norm(x: Packed) -> tuple[float, int]:
         cores, carry, *_ = sweep(x, sweeps.MEASURE, forward=False)
         return float(abs(carry[0, 0])), cores.exponent
     middle = _middle(x)
-    left, right = _inwards(x, sweeps.MEASURE, middle, middle)
-    return float(np.linalg.norm(left.carry.T @ right.carry)), left.cores.exponent + right.cores.exponent
+    with serial_blas():  # once woken, BLAS's threads spin for a while, and would take a core from the next call
+        left, right = _inwards(x, sweeps.MEASURE, middle, middle)
+        return float(np.linalg.norm(left.carry.T @ right.carry)), left.cores.exponent + right.cores.exponent
 
 
 def _finished(cores: Packed, factor: complex) -> Packed:

@@ -47,7 +47,7 @@ class Penalty:
     cap: int
 
     @classmethod
-    def of(cls, size: int, kind: str, alpha: Any, budget: Any, fusion: Any, cap: Any, suffix: str = "") -> "Penalty":
+    def of(cls, size: int, kind: str, alpha: Any, budget: Any, fusion: Any, cap: Any, suffix: str = "") -> Penalty:
         if kind not in ("l1", "l0", "fused"):
             raise ValueError(f"penalty must be 'l1', 'l0' or 'fused', not {kind!r}")
         if kind == "fused" and size > MAX_FUSED_LENGTH:

@@ -35,7 +35,7 @@ class Sparse:
     def __len__(self) -> int:
         return len(self.values)
 
-    def with_values(self, values: NDArray) -> "Sparse":
+    def with_values(self, values: NDArray) -> Sparse:
         """Other values at the same places; zeros are left out. O(M N).
 
         >>> len(ttref.Sparse((3,), np.array([[0], [1]]), np.ones(2)).with_values(np.array([0, 2.0])))

@@ -5,7 +5,7 @@ import math
 import mmap
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
@@ -19,7 +19,6 @@ MAX_MEMORY = 2**30
 _BLOCK_ENTRIES = 1 << 22
 _FAN_IN = 8
 
-Result = TypeVar("Result")
 Window = tuple[slice, ...]
 
 
@@ -74,12 +73,12 @@ class Tiling(NamedTuple):
         return self.windows(max(entries, _BLOCK_ENTRIES), None, range(len(self.shape))[::-1])
 
 
-def _run(work: Callable[[NDArray, Window], Result], block: Any, window: Window) -> Result:
+def _run[Result](work: Callable[[NDArray, Window], Result], block: Any, window: Window) -> Result:
     with one_thread(), np.errstate(all="ignore"):  # the callers look for what is not finite
         return work(as_numeric(block, "array"), window)
 
 
-def _combined(combine: Callable[[Result, Result], Result], *parts: Result) -> Result:
+def _combined[Result](combine: Callable[[Result, Result], Result], *parts: Result) -> Result:
     with one_thread(), np.errstate(all="ignore"):
         return reduce(combine, parts)
 
@@ -113,7 +112,7 @@ class Stored(NamedTuple):
         entries = min(self.most // (2 * thread_count(1e12)), _BLOCK_ENTRIES)
         return list(tiling.windows(entries, getattr(self.array, "chunks", None), np.argsort(np.abs(strides)).tolist()))
 
-    def reduce(
+    def reduce[Result](
         self,
         tiling: Tiling,
         work: Callable[[NDArray, Window], Result],
@@ -148,7 +147,7 @@ class Distributed(Stored):
             ranges.append(list(map(slice, edges, edges[1:])))
         return list(itertools.product(*ranges))
 
-    def reduce(
+    def reduce[Result](
         self,
         tiling: Tiling,
         work: Callable[[NDArray, Window], Result],

@@ -50,17 +50,17 @@ class _Stream(NamedTuple):
     stored: Stored
     reading: _Reading
 
-    def _with(self, **changes: Any) -> "_Stream":
+    def _with(self, **changes: Any) -> _Stream:
         return _Stream(self.stored, self.reading._replace(**changes))
 
-    def scaled(self, exponent: int) -> "_Stream":
+    def scaled(self, exponent: int) -> _Stream:
         return self._with(exponent=exponent)
 
-    def widened(self, count: int, width: int) -> "_Stream":
+    def widened(self, count: int, width: int) -> _Stream:
         """With `count` more modes as columns."""
         return self._with(tiling=self.reading.tiling._replace(cut=self.reading.tiling.cut - count), width=width)
 
-    def times(self, matrix: NDArray) -> "_Stream":
+    def times(self, matrix: NDArray) -> _Stream:
         return self._with(products=(*self.reading.products, matrix), width=matrix.shape[1])
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,6 @@ from ttref.fast.threads import run_all, spans, thread_count
 from ttref.kernels.passes import add_gram, multiply_rows, project_rows
 from ttref.kernels.reveal import ALL, NOISE, reveal
 from ttref.kernels.truncate import polish
-
-Result = TypeVar("Result")
 
 _SAMPLED_ROWS = 48
 _NARROW = 128  # up to this width, our own products beat BLAS
@@ -44,10 +42,10 @@ class Tall(NamedTuple):
     array: NDArray | Reordered
     exponent: int = 0
 
-    def with_width(self, width: int) -> "Tall":
+    def with_width(self, width: int) -> Tall:
         return Tall(self.array.reshape(-1, width), self.exponent)
 
-    def scaled(self, exponent: int) -> "Tall":
+    def scaled(self, exponent: int) -> Tall:
         return Tall(self.array, exponent)
 
     def read(self, rows: slice | NDArray) -> NDArray:
@@ -56,7 +54,9 @@ class Tall(NamedTuple):
         block.flags.writeable = False
         return block
 
-    def map(self, work: Callable[[slice], Result], flops_per_entry: float, count: int | None = None) -> list[Result]:
+    def map[Result](
+        self, work: Callable[[slice], Result], flops_per_entry: float, count: int | None = None
+    ) -> list[Result]:
         """`work` for each block of rows. The blocks do not depend on the thread count, so neither do the results."""
         count, width = len(self.array) if count is None else count, self.array.shape[1]
         entries = min(max(self.array.size // 32, 1 << 14), 1 << 18)
@@ -109,7 +109,7 @@ class Tall(NamedTuple):
         absorb = partial(absorbed, rtol=rtol)
         return absorb(None, np.concatenate(self._reduce(absorb, 4 * self.array.shape[1])))
 
-    def times(self, matrix: NDArray) -> "Tall":
+    def times(self, matrix: NDArray) -> Tall:
         out = np.empty((len(self.array), matrix.shape[1]), matrix.dtype)
         multiply = multiply_rows if len(matrix) <= _NARROW else np.matmul
         self.map(lambda rows: multiply(self.read(rows), matrix, out[rows]), 2 * matrix.shape[1])

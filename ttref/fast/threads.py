@@ -11,12 +11,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Below this many floating-point operations, waking a thread costs more than it saves.
 WORTH_THREADS = 2e7
@@ -94,7 +91,7 @@ def serial_blas() -> Iterator[None]:
                 state.blas_limit.restore_original_limits()
 
 
-def run_all(function: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+def run_all[Item, Result](function: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
     """`function` of each item, in order, with up to `threads` of them running at once."""
     threads = min(threads, len(items))
     if threads <= 1:

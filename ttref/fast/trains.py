@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ttref.fast import decomposition, evaluation
-from ttref.fast.base import SomeTrain, Train, brief
+from ttref.fast.base import Train, brief
 from ttref.fast.blocks import ac_blocks, identity_cores
 from ttref.fast.checks import (
     as_accuracy,
@@ -112,7 +112,7 @@ class TT(Train):
         cores = [core[:, part if keep else slice(part, part + 1)] for core, part, keep in zip(cores, keys, kept)]
         return TT._from_scaled(cores, exponent)._without_modes([not keep for keep in kept])
 
-    def _without_modes(self, dropped: Sequence[bool]) -> "TT":
+    def _without_modes(self, dropped: Sequence[bool]) -> TT:
         """Multiply the marked cores, of mode size 1, into their neighbours."""
         cores, exponent = self._scaled_cores()
         first = list(dropped).index(False)
@@ -130,7 +130,7 @@ class TT(Train):
         rtol: float | None = None,
         max_rank: int | None = None,
         method: str = "auto",
-    ) -> "TT":
+    ) -> TT:
         """The modes permuted as by `np.transpose`, by swapping neighbours. Ranks can grow; O(I^3 R^3) a swap.
 
         >>> ttref.gallery.ones([2, 3, 4]).transpose([2, 0, 1]).shape
@@ -304,7 +304,7 @@ class TTMatrix(Train):
                 f"but {name} has shape {other._describe_shape()}"
             )
 
-    def __matmul__(self, other: SomeTrain) -> SomeTrain:
+    def __matmul__[SomeTrain: Train](self, other: SomeTrain) -> SomeTrain:
         """The exact product (25), (26); ranks multiply."""
         if not isinstance(other, Train):
             return NotImplemented

@@ -43,7 +43,7 @@ def read_image(file: BinaryIO, key: str | None) -> tuple[np.ndarray, Origin]:
     return array, Origin(array.dtype.name, frames=len(frames))
 
 
-def _frames(image: "ImageFile", key: str | None) -> list[np.ndarray]:
+def _frames(image: ImageFile, key: str | None) -> list[np.ndarray]:
     # The further frames of a camera's JPEG are previews and gain maps.
     count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
     numbers = [number for number in range(count) if key in (None, str(number))]
@@ -58,7 +58,7 @@ def _frames(image: "ImageFile", key: str | None) -> list[np.ndarray]:
     return frames
 
 
-def _pixels(frame: "ImageFile") -> np.ndarray:
+def _pixels(frame: ImageFile) -> np.ndarray:
     from PIL import ImageOps
 
     if frame.mode in ("RGB", "RGBA", "CMYK") and any(_is_16_bit(tile.codec_name, tile.args) for tile in frame.tile):
@@ -98,7 +98,7 @@ def _quality(format_name: str) -> dict[str, int]:
     return {"quality": 95, "subsampling": 0} if format_name == "JPEG" else {}
 
 
-def _picture(samples: np.ndarray) -> "Image":
+def _picture(samples: np.ndarray) -> Image:
     from PIL import Image
 
     if samples.ndim != 2 and not (samples.shape[2:] in ((2,), (3,), (4,)) and samples.dtype == np.uint8):

@@ -4,17 +4,17 @@ import contextlib
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit, types
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba hashes only a function's own file, so a cached caller would keep a callee's old code.
 _STAMP = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))).digest()
 
 
-def _compile(function: Function, *, any_layout: bool = False, **options: bool) -> Function:
+def _compile[Function: Callable[..., Any]](
+    function: Function, *, any_layout: bool = False, **options: bool
+) -> Function:
     dispatcher = njit(
         nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz"}, no_cfunc_wrapper=True, **options
     )(function)
@@ -31,11 +31,11 @@ def _compile(function: Function, *, any_layout: bool = False, **options: bool) -
     return dispatcher
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A compiled function that releases the GIL, so that threads can run it side by side."""
     return _compile(function)
 
 
-def leaf(function: Function) -> Function:
+def leaf[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that allocates nothing: it counts no references, and is compiled once for all array layouts."""
     return _compile(function, any_layout=True, _nrt=False)

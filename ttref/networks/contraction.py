@@ -35,7 +35,7 @@ class Tensor(NamedTuple):
         array = self.array.transpose(order + rest)
         return (array.sum(tuple(range(len(order), array.ndim))) if rest else array).reshape(sizes)
 
-    def tamed(self) -> "Tensor":
+    def tamed(self) -> Tensor:
         """The same numbers, with entries whose products neither overflow nor vanish."""
         power = math.frexp(magnitude(self.array).max())[1]
         return self if abs(power) < 100 else Tensor(ldexp(self.array, -power), self.names, self.exponent + power)

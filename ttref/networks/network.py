@@ -59,7 +59,7 @@ class Network:
         self._tensors = tuple(np.frombuffer(np.asarray(a, dtype).tobytes(), dtype).reshape(a.shape) for a in arrays)
 
     @staticmethod
-    def from_train(x: Train) -> "Network":
+    def from_train(x: Train) -> Network:
         """A `TT`, or a `TTMatrix` with its row modes before its column modes, as a network.
 
         >>> ttref.networks.Network.from_train(ttref.TTMatrix.eye([2, 3])).shape
@@ -173,7 +173,7 @@ class Network:
             raise ValueError("the network has no output index, and a train needs a mode")
         return exact_train(self._operands(), self._output, self.shape, max_cost).round(rtol=rtol, max_rank=max_rank)
 
-    def _rebuilt(self, old: Sequence[int], new: Sequence[tuple[NDArray, Names]]) -> "Network":
+    def _rebuilt(self, old: Sequence[int], new: Sequence[tuple[NDArray, Names]]) -> Network:
         """With the tensors at `old` replaced by `new`, which start at the first of those places."""
         kept = [pair for k, pair in enumerate(zip(self._tensors, self._indices)) if k not in old]
         tensors, indices = zip(*kept[: min(old)], *new, *kept[min(old) :])
@@ -182,7 +182,7 @@ class Network:
     def _unused(self, count: int) -> list[str]:
         return list(itertools.islice((name for k in itertools.count() if (name := f"s{k}") not in self._sizes), count))
 
-    def merge(self, a: int, b: int) -> "Network":
+    def merge(self, a: int, b: int) -> Network:
         """The network with tensors a and b contracted into one (6), which has a's remaining axes first. One product.
 
         >>> ttref.networks.Network([np.ones((2, 3)), np.ones((3, 4))], ["ir", "rj"], "ij").merge(0, 1).indices
@@ -202,7 +202,7 @@ class Network:
 
     def split(
         self, k: int, left: Iterable[Hashable], *, rtol: float | None = None, max_rank: int | None = None
-    ) -> "Network":
+    ) -> Network:
         """The network with tensor k as U Λ^½ on the indices `left`, and Λ^½ V^H on the others (7). One SVD.
 
         `rtol` is relative to that one tensor. The rest of the network can magnify the error.
@@ -224,7 +224,7 @@ class Network:
         sizes, scale = self._sizes | {bond: len(q)}, 2.0 ** (tensor.exponent / 2)
         return self._rebuilt([k], [(scale * half.reshape([sizes[n] for n in names]), names) for half, names in halves])
 
-    def replace(self, k: int, part: "Network | Train") -> "Network":
+    def replace(self, k: int, part: Network | Train) -> Network:
         """The network with tensor k replaced by the tensors of `part` (Fig 16), which must have its shape.
 
         >>> x = ttref.networks.Network([np.ones((2, 4))], ["ij"], "ij")

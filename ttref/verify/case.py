@@ -60,7 +60,7 @@ class Case:
         """By name, in order. For `cross`, f is the train whose entries the function returns."""
         return dict(zip(SIGNATURES[self.function].arguments, self.build(self.size), strict=True))
 
-    def smaller(self) -> Iterator["Case"]:
+    def smaller(self) -> Iterator[Case]:
         """The same kind of case at smaller sizes, the smallest first."""
         for size in _SMALL_SIZES if self.size else []:
             if self.size and np.log2(size.shape).sum() < np.log2(self.size.shape).sum():

@@ -95,7 +95,7 @@ def likely_cause(case: Case, answer: Any, wrong: Wrong, sound_at_scale_1: bool =
             for cause, other_answer, arguments in _misreadings(answer, list(case.arguments.values())):
                 try:
                     GRADERS[case.function](other_answer, *arguments)
-                except (Wrong, ValueError, IndexError):  # the last two: this reading does not fit the shapes
+                except Wrong, ValueError, IndexError:  # the last two: this reading does not fit the shapes
                     continue
                 return cause
         return "" if wrong.check == "structure" else _of_accuracy(case, wrong, sound_at_scale_1)
