@@ -1,6 +1,7 @@
 """`ttref check` and `ttref explain`."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -121,5 +122,5 @@ def test_explain(run, label):
     assert status == 0, text
     assert entry.formula in text
     assert all(erratum.printed in text for erratum in entry.errata)
-    assert all(f"def {function.__name__}(" in text or f"class {function.__name__}" in text for function in entry.uses)
+    assert all(re.search(rf"(def|class) {function.__name__}[(\[:]", text) for function in entry.uses)
     assert "The two agree" in text

@@ -109,7 +109,7 @@ class EigenProblem(SpectralProblem):
         vectors = columns.T.copy()
         residuals = A.apply(vectors) - values[:, None] * (vectors if M is None else M.apply(vectors))
         return Eigenpairs(
-            values, vectors, residuals, before.incoming, max(before.extent, abs(a).max() if m is None else 0)
+            values, vectors, residuals, before.incoming, max(before.extent, float(abs(a).max()) if m is None else 0)
         )
 
     def solve(self, local: Local, blocks: list[NDArray], tolerance: float) -> Solved:

@@ -98,7 +98,7 @@ class Penalty:
             v = _soft(found.values, level)
             if level == 0 or abs(v).sum() >= budget * norm(v) > level * _TIE * len(v):
                 break
-        top = abs(found.values).max(initial=0.0)
+        top = float(abs(found.values).max(initial=0.0))
         tied = abs(found.values) >= top * (1 - _TIE)
         if tied.sum() >= budget**2:  # no threshold separates them, so they share the budget
             return found.with_values(np.sign(found.values) * tied * budget / tied.sum())
@@ -128,7 +128,7 @@ class Penalty:
         v = (
             shrunk(self.alpha)
             if self.budget is None
-            else _meeting(self.budget, shrunk, self._of_values, abs(dense).max())
+            else _meeting(self.budget, shrunk, self._of_values, float(abs(dense).max()))
         )
         places = np.flatnonzero(v)
         return Sparse(z.shape, np.stack(np.unravel_index(places, z.shape), axis=1), v[places])
