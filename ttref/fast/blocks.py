@@ -1,11 +1,14 @@
 """Products of single cores, seen as block matrices. Callers check the shapes."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttref.fast.checks import check_dense_size
+from ttref.fast.packed import Packed, make_layout, pack
+from ttref.kernels.exact import multiply_blocks
 
 
 def identity_cores(sizes: Sequence[int]) -> list[NDArray]:
@@ -13,14 +16,21 @@ def identity_cores(sizes: Sequence[int]) -> list[NDArray]:
     return [np.eye(size)[None, :, :, None] for size in sizes]
 
 
+def ac_cores(x: Packed, y: Packed, inner: Sequence[int], name: str) -> Packed:
+    """The AC product (25) of each pair of cores, whose shared mode has the size in `inner`."""
+    pairs = zip(x.layout.tolist(), y.layout.tolist(), inner)
+    shapes = [(p * r, ij * jk // j**2, q * s) for (_, p, ij, q), (_, r, jk, s), j in pairs]
+    check_dense_size(size := sum(map(math.prod, shapes)), name)
+    dtype = np.result_type(x.data, y.data)
+    x, y, out = x.astype(dtype), y.astype(dtype), Packed(np.empty(size, dtype), make_layout(shapes))
+    multiply_blocks(x.data, x.layout, y.data, y.layout, np.array(inner, np.int64), out.data, out.layout)
+    return out._replace(exponent=x.exponent + y.exponent)
+
+
 def ac_blocks(a: NDArray, b: NDArray) -> NDArray:
     """(25): a[p, i, j, q] b[r, j, (k,) s] -> c[(p r), i, (k,) (q s)]."""
-    (p, i, j, q), r, s = a.shape, len(b), b.shape[-1]
-    left = a.transpose(0, 1, 3, 2).reshape(p, 1, i, 1, q, j)
-    right = b.reshape(r, j, -1, s).transpose(0, 2, 1, 3)[:, None]
-    if right.shape[2] == 1:  # fewer and larger products
-        left = left.reshape(p, 1, 1, 1, i * q, j)
-    return np.matmul(left, right).reshape(p * r, i, *b.shape[2:-1], q * s)
+    (core,) = ac_cores(pack([a]), pack([b]), [a.shape[2]], "the AC product").cores()
+    return core.reshape(len(core), a.shape[1], *b.shape[2:-1], -1)
 
 
 def strong_blocks(a: NDArray, b: NDArray) -> NDArray:

@@ -154,5 +154,4 @@ def ac_product(a: ArrayLike, b: ArrayLike) -> NDArray:
     a, b = as_finite(a, "a"), as_finite(b, "b")
     if a.ndim != 4 or b.ndim not in (3, 4) or a.shape[2] != b.shape[1] or 0 in a.shape + b.shape:
         raise ValueError(f"a and b must be cores (P, I, J, Q) and (R, J, K, S), not {a.shape} and {b.shape}")
-    check_dense_size(a.size * b.size // a.shape[2] ** 2, "the AC product")
     return ac_blocks(a, b)

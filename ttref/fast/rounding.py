@@ -5,6 +5,7 @@ trains the two halves are swept inwards on two threads.
 """
 
 import math
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -81,8 +82,9 @@ def _is_large(x: Packed) -> bool:
 
 
 def orthogonalize(x: Packed, center: int) -> Packed:
-    left, right = _inwards(x, sweeps.ORTHOGONALIZE, center, center + 1)
-    core = np.tensordot(left.carry.T, x._replace(layout=x.layout[center : center + 1]).cores()[0] @ right.carry, 1)
+    with serial_blas() if _is_large(x) else nullcontext():
+        left, right = _inwards(x, sweeps.ORTHOGONALIZE, center, center + 1)
+        core = np.tensordot(left.carry.T, x._replace(layout=x.layout[center : center + 1]).cores()[0] @ right.carry, 1)
     return join(pack([*mirror(left.cores.cores()), core], left.cores.exponent), right.cores)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ttref.fast import decomposition, evaluation
 from ttref.fast.base import Train, brief
-from ttref.fast.blocks import ac_blocks, identity_cores
+from ttref.fast.blocks import ac_cores, identity_cores
 from ttref.fast.checks import (
     as_accuracy,
     as_index,
@@ -21,7 +21,7 @@ from ttref.fast.checks import (
     check_type,
 )
 from ttref.fast.digits import unfold
-from ttref.fast.packed import to_number
+from ttref.fast.packed import tamed, to_number
 from ttref.fast.permutation import permute
 from ttref.fast.stored import MAX_MEMORY, as_stored
 from ttref.fast.streaming import decompose_stored
@@ -309,7 +309,6 @@ class TTMatrix(Train):
         if not isinstance(other, Train):
             return NotImplemented
         self._check_operand(other, "the second factor")
-        (left, a), (right, b) = self._scaled_cores(), other._scaled_cores()
-        size = sum(p.size * x.size // p.shape[2] ** 2 for p, x in zip(left, right))
-        check_dense_size(size, "the cores of the exact product (ttref.matmul compresses it instead)")
-        return other._from_scaled([ac_blocks(p, x) for p, x in zip(left, right)], a + b)
+        name = "the cores of the exact product (ttref.matmul compresses it instead)"
+        product = ac_cores(self._packed, other._packed, self.col_shape, name)
+        return other._wrap(tamed(product), (self.row_shape, *other._modes[1:]))

@@ -1,8 +1,10 @@
-"""Exact sums and Hadamard products of whole trains, each given as a buffer and a layout (see `sweeps`)."""
+"""Exact sums and products of whole trains, each given as a buffer and a layout (see `sweeps`)."""
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ttref.kernels.jit import kernel
+from ttref.kernels.multiply import PLAIN, gemm
 from ttref.kernels.views import window
 
 
@@ -46,3 +48,39 @@ def kron_slices(x: NDArray, x_layout: NDArray, y: NDArray, y_layout: NDArray, ou
                             factor = a[j, q]
                             for s in range(width):
                                 block[q, s] = factor * b[k, s]
+
+
+@kernel
+def multiply_blocks(
+    x: NDArray, x_layout: NDArray, y: NDArray, y_layout: NDArray, inner: NDArray, out: NDArray, layout: NDArray
+) -> None:
+    """out[(p, r), i, k, (q, s)] = sum over j of x[p, i, j, q] y[r, j, k, s], for each core; `inner` holds each J."""
+    for n in range(len(layout)):
+        a, J, Q, S, start = _rows(x, x_layout[n]), inner[n], x_layout[n, 3], y_layout[n, 3], layout[n, 0]
+        I, K = x_layout[n, 2] // J, y_layout[n, 2] // J
+        left, unordered = np.empty((I * Q, J), out.dtype), np.empty((I * Q, K * S if K > 1 else 0), out.dtype)
+        for p in range(x_layout[n, 1]):
+            for i in range(I):
+                for j in range(J):
+                    for q in range(Q):
+                        left[i * Q + q, j] = a[(p * I + i) * J + j, q]
+            for r in range(y_layout[n, 1]):
+                right = window(y, y_layout[n, 0] + r * J * K * S, J, K * S, K * S)
+                block = window(out, start, I * K * Q, S, S)
+                start += block.size
+                if K == 1:
+                    gemm(PLAIN, PLAIN, 1.0, left, right, False, block)
+                else:
+                    gemm(PLAIN, PLAIN, 1.0, left, right, False, unordered)
+                    _swap_middle(unordered, Q, K, block)
+
+
+@kernel
+def _swap_middle(source: NDArray, Q: int, K: int, target: NDArray) -> None:
+    """target[(i, k, q), s] = source[(i, q), (k, s)]."""
+    S = target.shape[1]
+    for i in range(len(source) // Q):
+        for k in range(K):
+            for q in range(Q):
+                for s in range(S):
+                    target[(i * K + k) * Q + q, s] = source[i * Q + q, k * S + s]
