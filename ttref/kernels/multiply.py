@@ -8,6 +8,7 @@ from ttref.kernels.jit import leaf
 from ttref.kernels.tiles import (
     DOT_COLUMNS,
     DOT_ROWS,
+    HAS_AVX512,
     HAS_MASKED_VECTORS,
     LANES,
     MEDIUM_ROWS,
@@ -26,6 +27,8 @@ _UPPER = ord("U")
 # Past these sizes, in entries, packing pays and BLAS is faster than tiles.
 _TILED_DEPTH = 256 if HAS_MASKED_VECTORS else 0
 _TILED_ENTRIES = 1 << 16 if HAS_MASKED_VECTORS else 0
+# With the 16 registers of AVX2, tiles win only for a result with this few rows, or a B that stays in the first cache.
+_FEW_ROWS, _CACHED_ENTRIES = 1 << 40 if HAS_AVX512 else 32, 1 << 13
 _DOT_DEPTH = 512  # rows are cut to this length, to stay in cache
 
 
@@ -98,18 +101,25 @@ def _dots(alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray, lower_onl
 
 
 @leaf
+def _suits_dots(b: NDArray) -> bool:
+    return b.itemsize == 8 and len(b) * min(b.shape[1], _DOT_DEPTH) <= 2 * _TILED_ENTRIES
+
+
+@leaf
 def gemm(how_a: int, how_b: int, alpha: float, a: NDArray, b: NDArray, add: bool, c: NDArray) -> None:
     """C = alpha how_a(A) how_b(B), added to C if `add`."""
     depth = a.shape[1] if how_a == PLAIN else a.shape[0]
+    is_thin = min(c.shape) <= _FEW_ROWS
     if how_b == PLAIN:
         fits = a.size <= _TILED_ENTRIES and (len(c) <= 96 or b.size <= 4 * _TILED_ENTRIES)
+        fits = fits and (is_thin or b.size <= _CACHED_ENTRIES)
         if depth <= _TILED_DEPTH and (fits or b.shape[1] <= 2 * LANES):
             tiled(how_a, alpha, a, b, add, c)
             return
-    elif how_a == PLAIN and c.itemsize == 8 and depth >= 48 and len(b) * min(depth, _DOT_DEPTH) <= 2 * _TILED_ENTRIES:
+    elif is_thin and how_a == PLAIN and depth >= 48 and _suits_dots(b):
         _dots(alpha, a, b, add, c, False)
         return
-    elif depth <= _TILED_DEPTH and b.size <= SCRATCH_ENTRIES:
+    elif is_thin and depth <= _TILED_DEPTH and b.size <= SCRATCH_ENTRIES:
         turned = scratch(c, depth, c.shape[1])
         transpose_into(b, turned, how_b == ADJOINT)
         tiled(how_a, alpha, a, turned, add, c)
@@ -121,7 +131,7 @@ def gemm(how_a: int, how_b: int, alpha: float, a: NDArray, b: NDArray, add: bool
 @leaf
 def gram(a: NDArray, out: NDArray) -> None:
     """out = A A^H."""
-    if a.itemsize == 8 and len(a) * min(a.shape[1], _DOT_DEPTH) <= 2 * _TILED_ENTRIES:
+    if len(a) <= 2 * _FEW_ROWS and _suits_dots(a):
         _dots(1.0, a, a, False, out, True)
     elif a.size <= SCRATCH_ENTRIES:
         gemm(PLAIN, ADJOINT, 1.0, a, a, False, out)

@@ -13,7 +13,8 @@ from numba.extending import intrinsic
 
 _FEATURES = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
 HAS_MASKED_VECTORS = "+avx2" in _FEATURES
-LANES = 8 if "+avx512f" in _FEATURES else 4
+HAS_AVX512 = "+avx512f" in _FEATURES
+LANES = 8 if HAS_AVX512 else 4
 
 _DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_DOUBLE, LANES)
@@ -84,8 +85,18 @@ def _tile(height: int, width: int) -> Any:
         is_complex = isinstance(like.dtype, types.Complex)
 
         def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+            doubles, whole = builder.extract_value(values[2], 1), _INT64(width * LANES)
+            if HAS_AVX512:  # its masks are free; those of AVX2 are slow, and take registers
+                clipped(builder, values, doubles)
+                return
+            with builder.if_else(builder.icmp_signed(">=", doubles, whole)) as branches:
+                for count, branch in zip((whole, doubles), branches):  # a constant count compiles to no masks
+                    with branch:
+                        clipped(builder, values, count)
+
+        def clipped(builder: Any, values: Any, doubles: Any) -> None:
             a, a_down, a_across, b, b_down, c, c_down = cgutils.unpack_tuple(builder, values[1])
-            rows, doubles, depth = cgutils.unpack_tuple(builder, values[2])
+            rows, _, depth = cgutils.unpack_tuple(builder, values[2])
             v = _Vectors(builder)
             masks = [v.mask(j * LANES, doubles) for j in range(width)]
             present = [builder.icmp_signed("<", _INT64(i), rows) for i in range(height)]
@@ -159,7 +170,7 @@ def dot_tile(_typing: Any, places: Any, sizes: Any, alpha: Any, add: Any) -> Any
 
 
 # Each shape fills the registers: 32 of them with eight lanes, 16 with four.
-WIDE_VECTORS = LANES // 2
+WIDE_VECTORS = 4 if HAS_AVX512 else 3
 MEDIUM_ROWS = LANES
 narrow_tile = _tile(8, 1)
 medium_tile = _tile(MEDIUM_ROWS, 2)
