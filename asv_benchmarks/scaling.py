@@ -4,6 +4,7 @@ A class with an `exponent` has one parameter, and theory says that its time grow
 """
 
 import os
+import time
 from functools import partial
 
 import numba
@@ -124,7 +125,9 @@ class Threads(Timed):
         count = 1 if threads == "one" else numba.config.NUMBA_NUM_THREADS
         numba.set_num_threads(count)
         self.limits = threadpool_limits(count)
-        return adapter_call(name, *((12, 16, 4) if "dense" in name else (40, 128, 4)))
+        call = adapter_call(name, *((12, 16, 4) if "dense" in name else (40, 128, 4)))
+        time.sleep(0.3)  # building the input woke BLAS's threads, which hold a core until they stop spinning
+        return call
 
     def teardown(self, name, threads):
         numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)

@@ -17,7 +17,7 @@ ALLOWANCE = 0.4  # a timing off by a third at each end of a fourfold range, or d
 _FITTED = 3  # the largest values; at the smallest, the cost of a call hides the rest
 _HEAD = """# Scaling
 
-`python -m benchmarking report` wrote this page from one asv run on {cpu} with {cores} cores. Each operation is timed
+`python -m benchmarking report` wrote this page from asv's times on {cpu} with {cores} cores. Each operation is timed
 through the adapter interface at N = {N}, R = {R} and q = {q} (N = 10 for dense input or output), with one of these
 varied. An exponent is fitted to the three largest values, and may exceed theory, shown in brackets, by {allowance}.
 "Overtakes at" is the first size measured, in entries or rows, from which rank 8 beats the same job on full arrays.
